@@ -1,0 +1,81 @@
+"""One phase of no-limit betting."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from tables.games.engine import Event, Move, Option
+
+
+@dataclass(slots=True, repr=False)
+class Bettor:
+    seat: int
+    stack: int
+    #: Chips put in during this phase.
+    bet: int = 0
+    acted: bool = False
+    folded: bool = False
+
+    @property
+    def can_bet(self) -> bool:
+        return not self.folded and self.stack > 0
+
+
+@dataclass(slots=True)
+class Betting:
+    """The bet to match, and the size of a full raise, which starts at the ante.
+
+    The methods take the bettors in turn order.
+    """
+
+    full_raise: int
+    current: int = 0
+
+    def next_to_act(self, bettors: Sequence[Bettor], after: Bettor | None = None) -> Bettor | None:
+        """Whose turn it is, or None when the phase is over."""
+        start = 0 if after is None else [bettor.seat for bettor in bettors].index(after.seat) + 1
+        able = [bettor for bettor in (*bettors[start:], *bettors[:start]) if bettor.can_bet]
+        for bettor in able:
+            if bettor.bet < self.current or (not bettor.acted and len(able) > 1):
+                return bettor
+        return None
+
+    def legal(self, bettors: Sequence[Bettor], bettor: Bettor) -> list[Option]:
+        options = [Option("fold"), Option("call", amount=self.to_call(bettor))]
+        if self._may_raise(bettors, bettor):
+            most = bettor.bet + bettor.stack
+            options.append(Option("raise", min=min(self.current + self.full_raise, most), max=most))
+        return options
+
+    def to_call(self, bettor: Bettor) -> int:
+        return min(self.current - bettor.bet, bettor.stack)
+
+    def _may_raise(self, bettors: Sequence[Bettor], bettor: Bettor) -> bool:
+        if bettor.bet + bettor.stack <= self.current:
+            return False
+        # Whoever has acted and still has chips had matched the bet of that moment.
+        if bettor.acted and self.current - bettor.bet < self.full_raise:
+            return False
+        return any(
+            other is not bettor and not other.folded and other.bet + other.stack > self.current
+            for other in bettors
+        )
+
+    def play(self, bettor: Bettor, move: Move) -> Event:
+        """Make a move that `legal` allows."""
+        bettor.acted = True
+        if move.action == "fold":
+            bettor.folded = True
+            return Event("folded", bettor.seat)
+        if move.action == "raise":
+            assert move.amount is not None
+            self.full_raise = max(self.full_raise, move.amount - self.current)
+            self.current = move.amount
+        chips = self.to_call(bettor)
+        bettor.stack -= chips
+        bettor.bet += chips
+        return Event(
+            "raised" if move.action == "raise" else "called",
+            bettor.seat,
+            {"chips": chips, "bet": bettor.bet, "all_in": bettor.stack == 0},
+            stakes=chips,
+        )

@@ -1,0 +1,188 @@
+"""What every game offers to the table that runs it."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import Any, ClassVar, Self
+
+import msgspec
+
+from tables.games.cards import Card
+from tables.games.shuffle import Seeds
+
+Json = dict[str, Any]
+
+CASH = "cash"
+FREEZEOUT = "freezeout"
+
+
+class IllegalMove(Exception):
+    """The message says what is allowed, and names no card."""
+
+
+@dataclass(frozen=True, slots=True)
+class Move:
+    action: str
+    amount: int | None = None
+    cards: tuple[Card, ...] = field(default=(), repr=False)
+
+
+@dataclass(frozen=True, slots=True)
+class Option:
+    """One legal move. A call has an `amount`, and a raise a `min` and a `max`."""
+
+    action: str
+    amount: int | None = None
+    min: int | None = None
+    max: int | None = None
+
+    def __str__(self) -> str:
+        if self.min is not None:
+            return f"{self.action} to between {self.min} and {self.max}"
+        return self.action if self.amount is None else f"{self.action} {self.amount}"
+
+    def allows(self, move: Move) -> bool:
+        if move.action != self.action:
+            return False
+        if self.min is not None and self.max is not None:
+            return move.amount is not None and self.min <= move.amount <= self.max
+        return self.amount is None or move.amount in (None, self.amount)
+
+    def as_json(self) -> Json:
+        return {name: value for name, value in msgspec.to_builtins(self).items() if value is not None}
+
+
+@dataclass(frozen=True, slots=True)
+class Event:
+    """Something that happened. Everyone sees `data`; only the seat's owner sees `secret` laid over it."""
+
+    type: str
+    seat: int | None = None
+    data: Json = field(default_factory=dict)
+    secret: Json | None = field(default=None, repr=False)
+    #: Chips that this moves from the seat's stack to the pot.
+    stakes: int = 0
+
+
+@dataclass(frozen=True, slots=True)
+class Entrant:
+    seat: int
+    stack: int
+    #: The stay's own seeds, in a game with private decks.
+    seeds: Seeds | None = None
+    #: What `Engine.carry` gave for this stay after its last round.
+    carry: Json | None = field(default=None, repr=False)
+
+
+@dataclass(frozen=True, slots=True)
+class Opening:
+    """All that a round starts from. With the moves, it replays the round."""
+
+    #: In turn order.
+    entrants: tuple[Entrant, ...]
+    ante: int = 0
+    #: For a game with one shoe: the match's seeds, its shuffles so far, and how many entered it.
+    seeds: Seeds | None = None
+    shuffles: int = 0
+    match_entrants: int = 0
+
+
+class Engine(ABC):
+    """One round of one game. Subclasses are dataclasses, and their fields are the stored state."""
+
+    key: ClassVar[str]
+    name: ClassVar[str]
+    #: Goes up when the same opening and moves would play out differently.
+    rules_version: ClassVar[int]
+    #: Goes up when the fields change; `load` must then still read the older shapes.
+    state_version: ClassVar[int]
+    max_seats: ClassVar[int]
+    #: The first is the default.
+    formats: ClassVar[tuple[str, ...]]
+    #: True if each round has a pot, staked from the stacks; false if a match's buy-ins are the one pot.
+    pot_per_round: ClassVar[bool]
+    #: True if each stay has its own deck and seeds; false if a match shares them.
+    private_decks: ClassVar[bool]
+    phases: ClassVar[tuple[str, ...]]
+    actions: ClassVar[tuple[str, ...]]
+    #: Each type of event, with what it tells.
+    event_types: ClassVar[dict[str, str]]
+
+    phase: str
+    #: The seat to move, or None when the round is over.
+    turn: int | None
+
+    @classmethod
+    @abstractmethod
+    def deal(cls, opening: Opening) -> tuple[Self, list[Event]]:
+        """Start a round, and play it as far as the first choice."""
+
+    @abstractmethod
+    def legal(self) -> list[Option]:
+        """What the seat to move may do."""
+
+    def play(self, move: Move) -> list[Event]:
+        """Make a move for the seat whose turn it is. An illegal one changes nothing."""
+        options = self.legal()
+        if not any(option.allows(move) for option in options):
+            raise IllegalMove(f"Allowed now: {', '.join(map(str, options)) or 'nothing'}.")
+        return self._play(move)
+
+    @abstractmethod
+    def _play(self, move: Move) -> list[Event]: ...
+
+    @abstractmethod
+    def house_move(self) -> Move:
+        """The move made for a player who runs out of time."""
+
+    @abstractmethod
+    def void(self) -> None:
+        """End the round with no result."""
+
+    @abstractmethod
+    def ranking(self) -> dict[int, int]:
+        """The seats still in, each with a rank that tells nothing hidden. The highest wins."""
+
+    @abstractmethod
+    def carry(self, seat: int) -> Json:
+        """What the seat takes into its next round."""
+
+    @abstractmethod
+    def view(self, seat: int, *, sees_hidden: bool) -> Json:
+        """The seat as one viewer may see it."""
+
+    @classmethod
+    def hand(cls, carry: Json) -> list[Card]:
+        """The private cards that a player holds, given their `carry`."""
+        return []
+
+    def shared_shuffles(self) -> int:
+        """How many shuffles the match's seeds have made."""
+        return 0
+
+    def dump(self) -> Json:
+        return {"version": self.state_version, **msgspec.to_builtins(self)}
+
+    @classmethod
+    def load(cls, stored: Json) -> Self:
+        if stored["version"] != cls.state_version:
+            raise ValueError(f"{cls.name} cannot read state version {stored['version']}")
+        return msgspec.convert(stored, cls)
+
+
+def next_button(seats: Iterable[int], last: int | None) -> int:
+    """The highest seat at first, and after that the next one dealt in.
+
+    >>> next_button([2, 5, 7], None), next_button([2, 5, 7], 7), next_button([2, 5, 7], 3)
+    (7, 2, 5)
+    """
+    return max(seats) if last is None else turn_order(seats, last)[0]
+
+
+def turn_order(seats: Iterable[int], button: int) -> list[int]:
+    """The seats, starting after the button.
+
+    >>> turn_order([1, 3, 5, 7], button=3)
+    [5, 7, 1, 3]
+    """
+    return sorted(seats, key=lambda seat: (seat <= button, seat))

@@ -1,0 +1,9 @@
+"""The games that a table can run."""
+
+from tables.games.backhand import Backhand
+from tables.games.engine import Engine
+from tables.games.straight_face import StraightFace
+
+_ENGINES: list[type[Engine]] = [Backhand, StraightFace]
+
+GAMES = {engine.key: engine for engine in _ENGINES}
