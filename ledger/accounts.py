@@ -1,0 +1,23 @@
+"""Opening and finding accounts."""
+
+from ledger.models import Account, AccountKind
+from ledger.people import Person
+
+
+def wallet(player_id: int) -> Account:
+    return Account.objects.get_or_create(kind=AccountKind.WALLET, player_id=player_id)[0]
+
+
+def wallet_balance(player: Person) -> int:
+    """Opens no wallet, so it is safe in a snapshot."""
+    wallets = Account.objects.filter(kind=AccountKind.WALLET, player_id=player.pk)
+    return wallets.values_list("balance", flat=True).first() or 0
+
+
+def house_account(kind: AccountKind, table: str = "") -> Account:
+    """The cage, expenses, or a table's pot or rake."""
+    return Account.objects.get_or_create(kind=kind, table=table, player=None)[0]
+
+
+def open_stack(player: Person, table: str) -> Account:
+    return Account.objects.create(kind=AccountKind.STACK, player_id=player.pk, table=table)

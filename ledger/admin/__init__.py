@@ -1,0 +1,1 @@
+from ledger.admin import books, schedules  # noqa: F401

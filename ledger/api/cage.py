@@ -1,0 +1,75 @@
+from collections.abc import Callable
+from typing import Any
+
+from django.contrib.auth import get_user_model
+from django.core.exceptions import ObjectDoesNotExist
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers, status
+from rest_framework.decorators import action
+from rest_framework.request import Request
+from rest_framework.response import Response
+from rest_framework.viewsets import ViewSet
+
+from ledger import cage
+from ledger.api.callers import caller, holding, key_parameter, once_per_key
+from ledger.api.fields import Moment, Shape, Text, WholeNumber
+from ledger.models import Transaction, TransactionKind, Transfer
+from ledger.people import Person
+
+
+class Payment(Shape):
+    player = Text(max_length=150, help_text="A username.")
+    amount = WholeNumber()
+
+    def validate_player(self, username: str) -> Person:
+        try:
+            return get_user_model().objects.get_by_natural_key(username)
+        except ObjectDoesNotExist:
+            raise serializers.ValidationError("There is no such player.", "does_not_exist") from None
+
+
+class Receipt(Shape):
+    id = serializers.IntegerField(help_text="The ledger transaction.")
+    kind = serializers.ChoiceField(TransactionKind.values)
+    player = serializers.CharField()
+    cashier = serializers.CharField()
+    amount = serializers.IntegerField()
+    balance = serializers.IntegerField(help_text="The wallet afterwards.")
+    gaming_day = serializers.DateField()
+    at = Moment()
+
+
+def _receipt(transfer: Transfer) -> dict[str, Any]:
+    record = transfer.transaction
+    paid_in = record.kind == TransactionKind.DEPOSIT
+    return {
+        "id": record.pk,
+        "kind": record.kind,
+        "player": (transfer.target if paid_in else transfer.source).player,
+        "cashier": record.actor,
+        "amount": transfer.amount,
+        "balance": transfer.target_balance if paid_in else transfer.source_balance,
+        "gaming_day": record.gaming_day,
+        "at": record.at,
+    }
+
+
+@extend_schema(request=Payment, responses={201: Receipt}, parameters=[key_parameter(required=True)])
+class CageViewSet(ViewSet):
+    permission_classes = [holding("ledger.run_cage")]
+
+    @action(detail=False, methods=["post"])
+    def deposits(self, request: Request) -> Response:
+        """Issue chips to a player's wallet. For cashiers."""
+        return self._pay(request, cage.deposit)
+
+    @action(detail=False, methods=["post"])
+    def withdrawals(self, request: Request) -> Response:
+        """Take chips back from a player's wallet. For cashiers."""
+        return self._pay(request, cage.withdraw)
+
+    def _pay(self, request: Request, service: Callable[..., Transaction]) -> Response:
+        payment = Payment.parse(request.data)
+        number = once_per_key(request, lambda: service(cashier=caller(request), **payment).pk, required=True)
+        receipt = _receipt(Transfer.objects.get(transaction=number))
+        return Response(Receipt(receipt).data, status=status.HTTP_201_CREATED)

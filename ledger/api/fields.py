@@ -1,0 +1,46 @@
+"""Fields that take JSON as it is: "5", 5.0 and true are not the integer 5."""
+
+from datetime import UTC
+from typing import Any
+
+from django.core.validators import RegexValidator
+from rest_framework import serializers
+
+from ledger.models import MAX_CHIPS
+
+
+class WholeNumber(serializers.IntegerField):
+    def __init__(self, *, min_value: int = 1, max_value: int = MAX_CHIPS, **kwargs: Any) -> None:
+        super().__init__(min_value=min_value, max_value=max_value, **kwargs)
+
+    def to_internal_value(self, data: Any) -> int:
+        if type(data) is not int:
+            self.fail("invalid")
+        return data
+
+
+class Text(serializers.CharField):
+    def __init__(self, *, max_length: int, pattern: str | None = None, **kwargs: Any) -> None:
+        super().__init__(max_length=max_length, trim_whitespace=False, **kwargs)
+        if pattern:
+            self.validators.append(RegexValidator(pattern, self.error_messages["invalid"]))
+
+    def to_internal_value(self, data: Any) -> str:
+        if not isinstance(data, str):
+            self.fail("invalid")
+        return data
+
+
+class Moment(serializers.DateTimeField):
+    def __init__(self, **kwargs: Any) -> None:
+        super().__init__(default_timezone=UTC, **kwargs)
+
+
+class Shape(serializers.Serializer[Any]):
+    """The shape of a request or an answer."""
+
+    @classmethod
+    def parse(cls, data: Any) -> dict[str, Any]:
+        shape = cls(data=data)
+        shape.is_valid(raise_exception=True)
+        return dict(shape.validated_data)

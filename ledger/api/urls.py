@@ -1,0 +1,12 @@
+from django.urls import path
+from rest_framework.routers import SimpleRouter
+
+from ledger.api.cage import CageViewSet
+from ledger.api.reports import ReportViewSet
+from ledger.api.statement import StatementView
+
+router = SimpleRouter()
+router.register("cage", CageViewSet, basename="cage")
+router.register("reports", ReportViewSet, basename="report")
+
+urlpatterns = [path("me/statement/", StatementView.as_view()), *router.urls]

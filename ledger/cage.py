@@ -1,0 +1,33 @@
+"""Chips entering and leaving the room."""
+
+from django.db import transaction
+
+from ledger.accounts import house_account, wallet
+from ledger.models import AccountKind, Transaction, TransactionKind
+from ledger.people import Person
+from ledger.posting import Leg, Posting, post
+from ledger.refusals import OwnAccount
+
+
+def deposit(*, cashier: Person, player: Person, amount: int) -> Transaction:
+    return _over_the_counter(TransactionKind.DEPOSIT, cashier, player, amount)
+
+
+def withdraw(*, cashier: Person, player: Person, amount: int) -> Transaction:
+    return _over_the_counter(TransactionKind.WITHDRAWAL, cashier, player, amount)
+
+
+def issue_opening_chips(*, player: Person, amount: int) -> Transaction:
+    """The chips that a new player starts with."""
+    return _over_the_counter(TransactionKind.OPENING, None, player, amount)
+
+
+@transaction.atomic
+def _over_the_counter(
+    kind: TransactionKind, cashier: Person | None, player: Person, amount: int
+) -> Transaction:
+    if cashier == player:
+        raise OwnAccount
+    cage, purse = house_account(AccountKind.CAGE), wallet(player.pk)
+    leg = Leg(purse, cage, amount) if kind == TransactionKind.WITHDRAWAL else Leg(cage, purse, amount)
+    return post(Posting(kind, [leg], actor=cashier))[0]

@@ -1,0 +1,257 @@
+"""The ledger's tables. `guards.py` has the triggers that make their rows final."""
+
+from typing import Any
+
+from django.conf import settings
+from django.core.exceptions import ValidationError
+from django.core.validators import MaxValueValidator
+from django.db import models
+from django.db.models import F, Q
+from django.utils import timezone
+
+from ledger.rake import MAX_RATE_BP, ROUNDINGS, RakeTerms
+
+#: Bounds every amount and balance, well inside both a 64-bit column and a JSON number.
+MAX_CHIPS = 10**15
+
+
+class AccountKind(models.TextChoices):
+    WALLET = "wallet"
+    STACK = "stack"
+    POT = "pot"
+    RAKE = "rake"
+    CAGE = "cage"
+    EXPENSES = "expenses"
+
+
+#: Chips enter the room from these, so they alone may go below zero.
+HOUSE_KINDS = (AccountKind.CAGE, AccountKind.EXPENSES)
+
+
+class Account(models.Model):
+    kind = models.CharField(max_length=16, choices=AccountKind)
+    player = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="accounts")
+    table = models.CharField(max_length=50, blank=True)
+    balance = models.BigIntegerField(default=0)
+
+    class Meta:
+        default_permissions = ("view",)
+        constraints = [
+            models.CheckConstraint(
+                name="account_not_overdrawn", condition=Q(balance__gte=0) | Q(kind__in=HOUSE_KINDS)
+            ),
+            models.CheckConstraint(
+                name="account_bounded", condition=Q(balance__range=(-MAX_CHIPS, MAX_CHIPS))
+            ),
+            models.UniqueConstraint(name="one_wallet_each", fields=["player"], condition=Q(kind="wallet")),
+            models.UniqueConstraint(
+                name="one_account_of_a_kind", fields=["kind", "table"], condition=Q(player__isnull=True)
+            ),
+        ]
+
+    def __str__(self) -> str:
+        owners = [name for name in (self.player and self.player.get_username(), self.table) if name]
+        return f"{self.kind}: {' at '.join(owners)}" if owners else self.kind
+
+
+class TransactionKind(models.TextChoices):
+    OPENING = "opening", "Opening chips"
+    DEPOSIT = "deposit"
+    WITHDRAWAL = "withdrawal"
+    BUY_IN = "buy_in", "Buy-in"
+    TOP_UP = "top_up", "Top-up"
+    CASH_OUT = "cash_out", "Cash-out"
+    STAKE = "stake"
+    SETTLEMENT = "settlement"
+    VOID = "void"
+
+
+class Transaction(models.Model):
+    kind = models.CharField(max_length=16, choices=TransactionKind)
+    #: Null when the house's clock or a room file acted.
+    actor = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="+")
+    #: What it was for, such as `round:17`. Opaque here.
+    reference = models.CharField(max_length=64, blank=True, db_index=True)
+    gaming_day = models.DateField(db_index=True)
+    at = models.DateTimeField()
+
+    class Meta:
+        default_permissions = ("view",)
+        permissions = [("run_cage", "Can take deposits and pay withdrawals")]
+
+    def __str__(self) -> str:
+        return f"Transaction {self.pk}"
+
+
+class Transfer(models.Model):
+    """A debit and its credit in one row, so that there is no such thing as half of one.
+
+    Inserting the row is what moves the two balances.
+    """
+
+    transaction = models.ForeignKey(Transaction, models.PROTECT, related_name="transfers")
+    source = models.ForeignKey(Account, models.PROTECT, related_name="debits", db_index=False)
+    target = models.ForeignKey(Account, models.PROTECT, related_name="credits", db_index=False)
+    amount = models.BigIntegerField()
+    source_balance = models.BigIntegerField(help_text="After the transfer.")
+    target_balance = models.BigIntegerField(help_text="After the transfer.")
+
+    class Meta:
+        default_permissions = ("view",)
+        ordering = ["id"]
+        indexes = [
+            models.Index(name="transfer_by_source", fields=["source", "id"]),
+            models.Index(name="transfer_by_target", fields=["target", "id"]),
+        ]
+        constraints = [
+            models.CheckConstraint(name="transfer_bounded", condition=Q(amount__range=(1, MAX_CHIPS))),
+            models.CheckConstraint(name="transfer_has_two_sides", condition=~Q(source=F("target"))),
+        ]
+
+    def __str__(self) -> str:
+        return f"Transfer {self.pk}"
+
+
+class Schedule(models.Model):
+    """A named way of raking. Its newest version is the one in force."""
+
+    name = models.SlugField(unique=True)
+
+    class Meta:
+        default_permissions = ("view", "add", "change")
+        ordering = ["name"]
+        verbose_name = "rake schedule"
+
+    def __str__(self) -> str:
+        return self.name
+
+    def in_force(self) -> "ScheduleVersion":
+        return self.versions.latest("number")
+
+
+def validate_caps(caps: Any) -> None:
+    if not isinstance(caps, dict):
+        raise ValidationError("Give a cap for each number of players.")
+    for players, cap in caps.items():
+        if players not in [str(count) for count in range(2, 100)]:
+            raise ValidationError(
+                "%(players)r is not a number of players from 2 to 99.", params={"players": players}
+            )
+        if type(cap) is not int or not 0 <= cap <= MAX_CHIPS:
+            raise ValidationError(
+                f"The cap for {players} players must be a whole number of chips, 0 or more."
+            )
+    if caps and "2" not in caps:
+        raise ValidationError("There must be a cap for 2 players.")
+
+
+class ScheduleVersion(models.Model):
+    schedule = models.ForeignKey(Schedule, models.PROTECT, related_name="versions")
+    number = models.PositiveIntegerField("version")
+    at = models.DateTimeField("in force from", default=timezone.now)
+    author = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="+")
+
+    rate_bp = models.PositiveSmallIntegerField(
+        "rate (basis points)",
+        validators=[MaxValueValidator(MAX_RATE_BP)],
+        help_text="Hundredths of a percent: 500 is 5%.",
+    )
+    rounding = models.CharField(
+        max_length=16, choices=[(name, name.replace("_", " ")) for name in ROUNDINGS], default="down"
+    )
+    caps = models.JSONField(
+        default=dict,
+        blank=True,
+        validators=[validate_caps],
+        help_text="Most rake per round, by players dealt in.",
+    )
+    min_pot = models.PositiveBigIntegerField(
+        default=0, validators=[MaxValueValidator(MAX_CHIPS)], help_text="No rake when the pots total less."
+    )
+    no_bet_no_drop = models.BooleanField(default=False, help_text="No rake when the pots hold only antes.")
+    no_rake_on_chop = models.BooleanField(
+        default=False, help_text="No rake when everyone would get back exactly their stake."
+    )
+
+    class Meta:
+        default_permissions = ("view",)
+        constraints = [
+            models.UniqueConstraint(name="schedule_versions_differ", fields=["schedule", "number"]),
+            models.CheckConstraint(name="schedule_rate_bounded", condition=Q(rate_bp__lte=MAX_RATE_BP)),
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.schedule} v{self.number}"
+
+    @property
+    def terms(self) -> RakeTerms:
+        caps = dict(sorted((int(players), cap) for players, cap in self.caps.items()))
+        return RakeTerms(
+            self.rate_bp, self.rounding, caps, self.min_pot, self.no_bet_no_drop, self.no_rake_on_chop
+        )
+
+
+class Settlement(models.Model):
+    """The pots of one round as they were paid, with all that is needed to work them out again."""
+
+    transaction = models.OneToOneField(Transaction, models.PROTECT, related_name="settlement")
+    gaming_day = models.DateField(db_index=True)
+    table = models.CharField(max_length=50)
+    game = models.CharField(max_length=32)
+    round = models.BigIntegerField(unique=True)
+    dealer = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="+")
+    schedule_version = models.ForeignKey(ScheduleVersion, models.PROTECT, related_name="+")
+    ante = models.PositiveBigIntegerField()
+    chips = models.PositiveBigIntegerField(help_text="In the pots, before rake.")
+    rake = models.PositiveBigIntegerField()
+    #: `amount`, `rake`, `eligible` and `winners` of each, the main pot first.
+    pots = models.JSONField()
+
+    class Meta:
+        default_permissions = ("view",)
+        permissions = [("view_reports", "Can read the rake reports and the trial balance")]
+        verbose_name = "settled pot"
+
+    def __str__(self) -> str:
+        return f"Settlement of round {self.round}"
+
+
+class Share(models.Model):
+    """One player's part in a settlement."""
+
+    settlement = models.ForeignKey(Settlement, models.PROTECT, related_name="shares", db_index=False)
+    #: In turn order, from 0. Odd chips depend on it.
+    position = models.PositiveSmallIntegerField()
+    seat = models.PositiveSmallIntegerField()
+    player = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, related_name="+")
+    stack = models.ForeignKey(Account, models.PROTECT, related_name="+", db_index=False)
+    rank = models.SmallIntegerField(null=True)
+    staked = models.PositiveBigIntegerField()
+    returned = models.PositiveBigIntegerField()
+    won = models.PositiveBigIntegerField()
+    rake = models.PositiveBigIntegerField()
+
+    class Meta:
+        default_permissions = ("view",)
+        ordering = ["seat"]
+        constraints = [models.UniqueConstraint(name="one_share_a_seat", fields=["settlement", "seat"])]
+
+    def __str__(self) -> str:
+        return f"Seat {self.seat}"
+
+
+class IdempotencyRecord(models.Model):
+    caller = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, related_name="+", db_index=False)
+    key = models.CharField(max_length=255)
+    #: A keyed hash: a plain one of a few laid cards could be undone by trying them all.
+    fingerprint = models.CharField(max_length=64)
+    #: The id of what the request made, if its answer needs one.
+    result = models.BigIntegerField(null=True)
+    at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        default_permissions = ()
+        constraints = [models.UniqueConstraint(name="idempotency_key_once", fields=["caller", "key"])]
+
+    def __str__(self) -> str:
+        return f"Idempotency record {self.pk}"

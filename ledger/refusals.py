@@ -1,0 +1,55 @@
+"""Named reasons for saying no, which the API, the admin and the shell all show as they are."""
+
+
+class Refusal(Exception):
+    """A request that was understood and turned down. It has changed nothing."""
+
+    code = "refused"
+    detail = "That cannot be done."
+    status = 409
+    #: The input at fault, if there is one.
+    attr: str | None = None
+
+    def __init__(self, detail: str | None = None) -> None:
+        self.detail = detail or self.detail
+        super().__init__(self.detail)
+
+
+class BadInput(Refusal):
+    status = 400
+
+    def __init__(self, detail: str, *, attr: str | None, code: str = "invalid") -> None:
+        super().__init__(detail)
+        self.attr = attr
+        self.code = code
+
+
+class InsufficientChips(Refusal):
+    code = "insufficient_chips"
+    detail = "There are not enough chips."
+
+
+class BalanceLimit(Refusal):
+    code = "balance_limit"
+    detail = "That would take an account past the most that it can hold."
+
+
+class OwnAccount(Refusal):
+    code = "own_account"
+    detail = "Staff cannot handle their own chips."
+    status = 403
+
+
+class IdempotencyKeyReused(Refusal):
+    code = "idempotency_key_reused"
+    detail = "That Idempotency-Key was used for a different request."
+    status = 422
+
+
+class BrokenInvariant(Exception):
+    """Something that must always hold does not. The message is fit for a log: it names no card."""
+
+
+def require_between(value: int, least: int, most: int, *, attr: str, detail: str) -> None:
+    if not least <= value <= most:
+        raise BadInput(detail, attr=attr, code="min_value" if value < least else "max_value")

@@ -1,0 +1,26 @@
+"""Rake schedules, which change only by gaining a version."""
+
+from typing import Any
+
+from django.db import transaction
+
+from ledger.models import Schedule, ScheduleVersion
+from ledger.people import Person
+
+SETTINGS = ("rate_bp", "rounding", "caps", "min_pot", "no_bet_no_drop", "no_rake_on_chop")
+
+
+@transaction.atomic
+def set_schedule(*, name: str, author: Person | None = None, **settings: Any) -> ScheduleVersion:
+    """Put these settings in force, making a version only if they differ. Raises `ValidationError`."""
+    Schedule(name=name).clean_fields()
+    version = ScheduleVersion(author_id=author.pk if author else None, **settings)
+    version.clean_fields(exclude=["schedule", "number", "author"])
+
+    version.schedule, _ = Schedule.objects.select_for_update(no_key=True).get_or_create(name=name)
+    latest = version.schedule.versions.order_by("number").last()
+    if latest and latest.terms == version.terms:
+        return latest
+    version.number = latest.number + 1 if latest else 1
+    version.save()
+    return version
