@@ -1,0 +1,1 @@
+from tables.admin import history, tables  # noqa: F401

@@ -1,0 +1,79 @@
+"""Read-only seats, rounds and matches. Each names its fields, since the rest hold cards and seeds."""
+
+from typing import Any
+
+from django.contrib import admin
+from django.db.models import QuerySet
+from django.http import HttpRequest
+
+from ledger.admin.base import ReadOnlyAdmin
+from tables.games.shuffle import seed_hash
+from tables.models import Match, Round, Stay
+from tables.viewing import Viewer, revealed_seed
+
+NOT_REVEALED = "Not revealed"
+
+
+@admin.register(Stay)
+class StayAdmin(ReadOnlyAdmin):
+    list_display = ("id", "table", "seat", "player", "chips", "started_at", "ended_at", "ending")
+    fields = (*list_display, "cashed_out", "match", "seed_hash", "client_seed", "revealed")
+    list_filter = ("table", "ending")
+    list_select_related = ("table", "player", "stack")
+    search_fields = ("player__username",)
+
+    def get_object(self, request: Any, object_id: str, from_field: None = None) -> Stay | None:
+        stay: Any = super().get_object(request, object_id, from_field)
+        if stay:
+            stay.seed_shown = Viewer(request.user).server_seed_of(stay)
+        return stay  # type: ignore[no-any-return]
+
+    @admin.display(description="stack")
+    def chips(self, stay: Stay) -> int:
+        return stay.stack.balance
+
+    @admin.display(description="server seed")
+    def revealed(self, stay: Any) -> str:
+        return stay.seed_shown or NOT_REVEALED
+
+
+@admin.register(Round)
+class RoundAdmin(ReadOnlyAdmin):
+    list_display = ("id", "table", "status", "started_at", "chips", "rake")
+    fields = (*list_display, "ended_at", "match", "ante", "schedule_version", "settlement")
+    list_filter = ("table", "status")
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Round]:
+        return (
+            Round.objects.select_related("table", "settlement")
+            .defer("opening", "moves", "state")
+            .order_by("-id")
+        )
+
+    @admin.display(description="pots")
+    def chips(self, round: Round) -> int | None:
+        return round.settlement.chips if round.settlement else None
+
+    def rake(self, round: Round) -> int | None:
+        return round.settlement.rake if round.settlement else None
+
+
+@admin.register(Match)
+class MatchAdmin(ReadOnlyAdmin):
+    list_display = ("id", "table", "status", "entrants", "winner", "started_at", "ended_at")
+    list_filter = ("table", "status")
+    list_select_related = ("table", "winner")
+
+    def get_fields(self, request: HttpRequest, obj: Match | None = None) -> tuple[str, ...]:
+        return (
+            *self.list_display,
+            *(("commitment", "client_seed", "revealed") if obj and obj.server_seed else ()),
+        )
+
+    @admin.display(description="seed hash")
+    def commitment(self, match: Match) -> str:
+        return seed_hash(match.server_seed)
+
+    @admin.display(description="server seed")
+    def revealed(self, match: Match) -> str:
+        return revealed_seed(match) or NOT_REVEALED

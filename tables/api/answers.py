@@ -1,0 +1,231 @@
+"""The schema of what `tables.viewing` builds. These describe the answers, and do not make them."""
+
+from typing import Any
+
+from drf_spectacular.utils import PolymorphicProxySerializer, extend_schema_field, extend_schema_serializer
+from rest_framework.serializers import (
+    BooleanField,
+    CharField,
+    ChoiceField,
+    DateTimeField,
+    DictField,
+    Field,
+    IntegerField,
+    ListField,
+)
+
+from ledger.api.fields import Shape
+from ledger.rake import ROUNDINGS
+from tables import models
+from tables.api.requests import ACTIONS
+from tables.event_types import EVENT_TYPES
+from tables.games.engine import CASH, FREEZEOUT
+from tables.games.registry import GAMES
+
+PHASES = [phase for engine in GAMES.values() for phase in engine.phases]
+
+
+def _seats() -> ListField:
+    return ListField(child=IntegerField())
+
+
+def _cards(**kwargs: Any) -> ListField:
+    return ListField(child=CharField(allow_null=True, help_text="Null if you may not see it."), **kwargs)
+
+
+class Rake(Shape):
+    rate_bp = IntegerField(help_text="Hundredths of a percent.")
+    rounding = ChoiceField(ROUNDINGS)
+    caps = DictField(child=IntegerField(), help_text="Most rake per round, by players dealt in.")
+    min_pot = IntegerField()
+    no_bet_no_drop = BooleanField()
+    no_rake_on_chop = BooleanField()
+
+
+class Seat(Shape):
+    seat = IntegerField()
+    player = CharField()
+    stack = IntegerField(help_text="Leaves out what is already in the pot.")
+    away = BooleanField()
+    leaving = BooleanField()
+    bot = BooleanField(help_text="One of the room's own bots.")
+
+
+class LobbyTable(Shape):
+    """A setting that the table's game and format do not have is null."""
+
+    slug = CharField()
+    name = CharField()
+    game = ChoiceField(list(GAMES))
+    format = ChoiceField([CASH, FREEZEOUT])
+    status = ChoiceField(models.Table.Status.values)
+    seq = IntegerField(help_text="The last event that this view includes.")
+    dealer = CharField(allow_null=True)
+    seat_count = IntegerField()
+    ante = IntegerField(allow_null=True)
+    min_buy_in = IntegerField(allow_null=True)
+    max_buy_in = IntegerField(allow_null=True)
+    buy_in = IntegerField(allow_null=True)
+    min_players = IntegerField(allow_null=True)
+    start_seconds = IntegerField(allow_null=True)
+    ante_doubles_rounds = IntegerField(allow_null=True)
+    rejoin_seconds = IntegerField(allow_null=True)
+    turn_seconds = IntegerField()
+    break_seconds = IntegerField()
+    rake = Rake()
+    match = IntegerField(allow_null=True, help_text="The match in progress.")
+    next_deal = DateTimeField(allow_null=True)
+    next_seed_hash = CharField(allow_null=True, help_text="In Backhand, the next match's commitment.")
+    seats = Seat(many=True, help_text="The seats that are taken.")
+
+
+class Pot(Shape):
+    amount = IntegerField(help_text="Before rake.")
+    rake = IntegerField()
+    eligible = _seats()
+    winners = _seats()
+
+
+class Payout(Shape):
+    seat = IntegerField()
+    player = CharField()
+    staked = IntegerField()
+    returned = IntegerField(help_text="Chips that nobody called.")
+    won = IntegerField(help_text="After rake.")
+    rake = IntegerField(help_text="The player's share.")
+
+
+class Settlement(Shape):
+    rake = IntegerField()
+    pots = Pot(many=True)
+    players = Payout(many=True)
+
+
+class StraightFacePlayer(Shape):
+    seat = IntegerField()
+    player = CharField()
+    cards = _cards()
+    total = IntegerField(allow_null=True, help_text="Null unless you may see every card.")
+    bet = IntegerField(help_text="In this phase.")
+    folded = BooleanField()
+    all_in = BooleanField()
+
+
+class BackhandPlayer(Shape):
+    seat = IntegerField()
+    player = CharField()
+    cards = ListField(child=CharField())
+    total = IntegerField()
+    tokens = IntegerField()
+    result = ChoiceField(["won", "lost"], allow_null=True)
+
+
+@extend_schema_field(PolymorphicProxySerializer("RoundPlayer", [StraightFacePlayer, BackhandPlayer], None))
+class RoundPlayer(Field[Any, Any, Any, Any]):
+    pass
+
+
+class Round(Shape):
+    id = IntegerField()
+    table = CharField()
+    game = ChoiceField(list(GAMES))
+    match = IntegerField(allow_null=True)
+    status = ChoiceField(models.Round.Status.values)
+    phase = ChoiceField(PHASES, allow_null=True, help_text="Where the round is, or where it ended.")
+    button = IntegerField()
+    ante = IntegerField()
+    pot = IntegerField(help_text="Chips in the pot now, so 0 once it is paid.")
+    players = ListField(child=RoundPlayer())
+    settlement = Settlement(allow_null=True)
+    started_at = DateTimeField()
+    ended_at = DateTimeField(allow_null=True)
+
+
+class Event(Shape):
+    """The other fields depend on `type`. Every viewer gets every event, less what they may not see."""
+
+    seq = IntegerField(help_text="From 1 at each table, without gaps.")
+    type = ChoiceField(list(EVENT_TYPES.items()))
+    at = DateTimeField()
+    round = IntegerField(allow_null=True)
+    seat = IntegerField(required=False)
+    player = CharField(required=False)
+    cards = _cards(required=False)
+
+
+@extend_schema_serializer(many=False)
+class EventPage(Shape):
+    results = Event(many=True)
+    next = CharField(allow_null=True)
+
+
+class RoundWithEvents(Round):
+    events = Event(many=True)
+
+
+class Turn(Shape):
+    id = IntegerField(help_text="Never reused at a table.")
+    seat = IntegerField()
+    deadline = DateTimeField(allow_null=True, help_text="Null while the table is paused.")
+
+
+class LegalMove(Shape):
+    action = ChoiceField(ACTIONS)
+    amount = IntegerField(required=False, help_text="The chips that a call adds.")
+    min = IntegerField(required=False, help_text="The least to raise to.")
+    max = IntegerField(required=False, help_text="The most to raise to.")
+
+
+class You(Shape):
+    seat = IntegerField()
+    hand = ListField(child=CharField(), help_text="Your cards that are not laid.")
+    legal = LegalMove(many=True, help_text="Empty off your turn, and while the table is paused.")
+
+
+class TableView(LobbyTable):
+    round = Round(allow_null=True, help_text="The round in play or, between rounds, the last one.")
+    turn = Turn(allow_null=True)
+    you = You(allow_null=True, help_text="Null for a spectator.")
+
+
+class Match(Shape):
+    """The seeds are null where each stay has its own."""
+
+    id = IntegerField()
+    table = CharField()
+    game = ChoiceField(list(GAMES))
+    status = ChoiceField(models.Match.Status.values)
+    winner = CharField(allow_null=True)
+    rounds = ListField(child=IntegerField())
+    seed_hash = CharField(allow_null=True)
+    client_seed = CharField(allow_null=True)
+    server_seed = CharField(allow_null=True, help_text="Null until the match ends.")
+    started_at = DateTimeField()
+    ended_at = DateTimeField(allow_null=True)
+
+
+class Stay(Shape):
+    id = IntegerField()
+    table = CharField()
+    seat = IntegerField()
+    match = IntegerField(allow_null=True)
+    started_at = DateTimeField()
+    ended_at = DateTimeField(allow_null=True)
+    ending = ChoiceField(models.Stay.Ending.values, allow_null=True)
+    cashed_out = IntegerField(allow_null=True)
+    seed_hash = CharField()
+    client_seed = CharField()
+    server_seed = CharField(allow_null=True, help_text="Null until revealed.")
+
+
+class MySeat(Shape):
+    table = CharField()
+    seat = IntegerField()
+    stack = IntegerField()
+
+
+class Me(Shape):
+    username = CharField()
+    balance = IntegerField(help_text="The wallet.")
+    seats = MySeat(many=True)
+    next_seed_hash = CharField(help_text="The commitment for your next Straight Face stay.")

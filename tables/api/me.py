@@ -1,0 +1,47 @@
+from drf_spectacular.utils import extend_schema
+from rest_framework.generics import GenericAPIView
+from rest_framework.request import Request
+from rest_framework.response import Response
+from rest_framework.views import APIView
+
+from ledger.accounts import wallet_balance
+from ledger.api.callers import caller
+from ledger.snapshot import snapshot
+from tables import viewing
+from tables.api import answers
+from tables.games.shuffle import seed_hash
+from tables.models import Profile, Stay
+
+
+class MeView(APIView):
+    @extend_schema(responses=answers.Me)
+    def get(self, request: Request) -> Response:
+        """Your wallet and your seats."""
+        player = caller(request)
+        profile, _ = Profile.objects.get_or_create(player_id=player.pk)
+        seated = Stay.objects.filter(player_id=player.pk, ended_at=None).select_related("table", "stack")
+        with snapshot():
+            balance = wallet_balance(player)
+            seats = [
+                {"table": stay.table.slug, "seat": stay.seat, "stack": stay.stack.balance}
+                for stay in seated.order_by("table__slug")
+            ]
+        return Response(
+            {
+                "username": player.get_username(),
+                "balance": balance,
+                "seats": seats,
+                "next_seed_hash": seed_hash(profile.next_seed),
+            }
+        )
+
+
+class MyStaysView(GenericAPIView[Stay]):
+    queryset = Stay.objects.select_related("table", "match").defer("carry")
+
+    @extend_schema(responses=answers.Stay(many=True))
+    def get(self, request: Request) -> Response:
+        """Your stays, newest first, with the seeds that let you check their shuffles."""
+        viewer = viewing.Viewer(caller(request))
+        page = self.paginate_queryset(self.get_queryset().filter(player_id=viewer.user.pk)) or []
+        return self.get_paginated_response([viewing.stay_view(stay, viewer) for stay in page])

@@ -1,0 +1,47 @@
+"""What clients send."""
+
+from rest_framework import serializers
+
+from ledger.api.fields import Shape, Text, WholeNumber
+from ledger.api.pagination import MAX_ID
+from tables.games.registry import GAMES
+from tables.seeds import CLIENT_SEED_PATTERN
+
+ACTIONS = list(dict.fromkeys(action for engine in GAMES.values() for action in engine.actions))
+
+
+class Join(Shape):
+    buy_in = WholeNumber(required=False, help_text="Required at a cash table.")
+    seat = WholeNumber(required=False, help_text="The lowest free seat, unless given.")
+    client_seed = Text(
+        max_length=64,
+        pattern=CLIENT_SEED_PATTERN,
+        required=False,
+        error_messages={"invalid": "A client seed is 1 to 64 letters, digits, - or _."},
+        help_text="Your part of the shuffle. One is made up unless given.",
+    )
+
+
+class Action(Shape):
+    """The table judges the action and its cards, so that a stale turn is what a late move hears first."""
+
+    turn = WholeNumber(min_value=0, max_value=MAX_ID, help_text="The `turn.id` that this move answers.")
+    action = Text(max_length=32, help_text=f"One of `you.legal`: {', '.join(ACTIONS)}.")
+    amount = WholeNumber(min_value=0, required=False, help_text="For a raise, your whole bet in this phase.")
+    cards = serializers.ListField(
+        child=Text(max_length=8), max_length=52, required=False, help_text="To lay, in order."
+    )
+
+
+class TopUp(Shape):
+    amount = WholeNumber()
+
+
+class EventsQuery(Shape):
+    after = serializers.IntegerField(
+        min_value=0, max_value=MAX_ID, default=0, help_text="The last `seq` seen."
+    )
+
+
+class RoundsQuery(Shape):
+    table = Text(max_length=50, required=False, help_text="A slug.")

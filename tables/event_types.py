@@ -1,0 +1,31 @@
+"""Every type of event, with what it tells. An event about a player also has `seat` and `player`."""
+
+from tables.games.registry import GAMES
+
+TABLE_EVENTS = {
+    "player_joined": "the `chips` bought in for, and the stay's `seed_hash`",
+    "player_topped_up": "the `chips` added",
+    "player_away": "sat out, or timed out twice",
+    "player_back": "sat in again",
+    "player_leaving": "will stand up as soon as the rules allow",
+    "player_stood_up": "the `chips` taken home, and the `reason`",
+    "match_started": "`match`, `seats`",
+    "match_finished": "`match`, about its winner; a shared `server_seed` is revealed",
+    "match_called_off": "`match`; a shared `server_seed` is revealed",
+    "round_started": "`button`, `seats` in turn order, `ante`",
+    "turn_started": "`turn`, which is its id, and `deadline`",
+    "turn_extended": "`turn` and its new `deadline`",
+    "house_moved": "the next move is made for the player, for the `reason` timeout, away or leaving",
+    "pot_paid": "`rake`, `pots` and `players`, as in a round's settlement but by seat alone",
+    "round_finished": "the round is over",
+    "round_voided": "the round is over, and its stakes have gone back",
+    "table_opened": "the table takes players",
+    "table_paused": "the clock has stopped; `fault` is true if no dealer stopped it",
+    "table_resumed": "the clock runs again",
+    "table_closed": "everyone has stood up",
+    "table_changed": "its settings have changed",
+}
+
+EVENT_TYPES = TABLE_EVENTS | {
+    name: told for engine in GAMES.values() for name, told in engine.event_types.items()
+}

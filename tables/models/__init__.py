@@ -1,0 +1,5 @@
+from tables.models.history import Event, Match, Round
+from tables.models.players import Profile, Stay
+from tables.models.table import Table
+
+__all__ = ["Event", "Match", "Profile", "Round", "Stay", "Table"]

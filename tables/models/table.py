@@ -1,0 +1,178 @@
+from typing import Any
+
+from django.conf import settings
+from django.core.exceptions import ValidationError
+from django.core.validators import MaxValueValidator, MinValueValidator
+from django.db import models
+from django.db.models import Q
+
+from ledger.models import Account, Schedule
+from tables.games.engine import CASH, FREEZEOUT, Engine
+from tables.games.registry import GAMES
+from tables.seeds import new_server_seed
+
+#: Far enough below the ledger's bound that a full table's chips fit in one pot.
+MAX_STAKE = 10**12
+DAY_SECONDS = 24 * 60 * 60
+
+#: The settings that only some tables have, with their defaults. None means that a value is required.
+OPTIONAL_SETTINGS: dict[str, int | None] = {
+    "ante": None,
+    "min_buy_in": None,
+    "max_buy_in": None,
+    "buy_in": None,
+    "min_players": 2,
+    "start_seconds": 20,
+    "ante_doubles_rounds": 20,
+    "rejoin_seconds": 120,
+}
+
+
+def optional_settings(engine: type[Engine], format: str) -> list[str]:
+    """Which of `OPTIONAL_SETTINGS` a table of this game and format has."""
+    names = ["ante"] if engine.pot_per_round else []
+    if format == CASH:
+        return [*names, "min_buy_in", "max_buy_in", "rejoin_seconds"]
+    if engine.pot_per_round:
+        names.append("ante_doubles_rounds")
+    return [*names, "buy_in", "min_players", "start_seconds"]
+
+
+def game_choices() -> dict[str, str]:
+    return {key: engine.name for key, engine in GAMES.items()}
+
+
+def _between(least: int, most: int) -> list[Any]:
+    return [MinValueValidator(least), MaxValueValidator(most)]
+
+
+class Table(models.Model):
+    """A table's settings and where its play stands. Every change to a table locks this row first."""
+
+    class Status(models.TextChoices):
+        OPEN = "open"
+        PAUSED = "paused"
+        CLOSED = "closed"
+
+    slug = models.SlugField(unique=True, help_text="Its name in addresses and reports. It never changes.")
+    name = models.CharField(max_length=100)
+    game = models.CharField(max_length=32, choices=game_choices)
+    format = models.CharField(max_length=16, choices=[(CASH, "Cash"), (FREEZEOUT, "Freezeout")])
+    seats = models.PositiveSmallIntegerField()
+    schedule = models.ForeignKey(
+        Schedule, models.PROTECT, related_name="tables", verbose_name="rake schedule"
+    )
+
+    ante = models.BigIntegerField(null=True, blank=True, validators=_between(1, MAX_STAKE))
+    min_buy_in = models.BigIntegerField(
+        "least buy-in", null=True, blank=True, validators=_between(1, MAX_STAKE)
+    )
+    max_buy_in = models.BigIntegerField(
+        "most buy-in", null=True, blank=True, validators=_between(1, MAX_STAKE)
+    )
+    buy_in = models.BigIntegerField("buy-in", null=True, blank=True, validators=_between(1, MAX_STAKE))
+    min_players = models.IntegerField(
+        "fewest players", null=True, blank=True, help_text="Enough to start a match."
+    )
+    start_seconds = models.IntegerField(
+        null=True,
+        blank=True,
+        validators=_between(0, DAY_SECONDS),
+        help_text="The wait for more entrants once there are enough.",
+    )
+    ante_doubles_rounds = models.IntegerField(
+        "rounds until the ante doubles",
+        null=True,
+        blank=True,
+        validators=_between(0, 10**6),
+        help_text="0 for never.",
+    )
+    rejoin_seconds = models.IntegerField(
+        null=True,
+        blank=True,
+        validators=_between(0, DAY_SECONDS),
+        help_text="The wait before somebody who left with chips may return.",
+    )
+    turn_seconds = models.IntegerField(default=30, validators=_between(1, DAY_SECONDS))
+    break_seconds = models.IntegerField(
+        default=3, validators=_between(0, DAY_SECONDS), help_text="The pause between rounds."
+    )
+
+    pot = models.OneToOneField(Account, models.PROTECT, related_name="+")
+    rake = models.OneToOneField(Account, models.PROTECT, related_name="+")
+
+    status = models.CharField(max_length=16, choices=Status, default=Status.OPEN)
+    dealer = models.ForeignKey(
+        settings.AUTH_USER_MODEL, models.PROTECT, null=True, blank=True, related_name="+"
+    )
+    paused_at = models.DateTimeField(null=True)
+    fault = models.CharField(max_length=300, blank=True, help_text="Why the table paused itself.")
+
+    #: The last event's number.
+    seq = models.BigIntegerField(default=0)
+    #: The next match's server seed, in a game with a shared shoe.
+    next_seed = models.CharField(max_length=64, default=new_server_seed)
+    #: The match in progress.
+    match = models.ForeignKey("Match", models.PROTECT, null=True, related_name="+", db_index=False)
+    #: The round in play or, between rounds, the last one.
+    round = models.ForeignKey("Round", models.PROTECT, null=True, related_name="+", db_index=False)
+    button = models.PositiveSmallIntegerField(null=True)
+
+    turn_id = models.BigIntegerField(default=0)
+    turn_seat = models.PositiveSmallIntegerField(null=True)
+    turn_deadline = models.DateTimeField(null=True)
+    #: Whether this turn has had its time back after an outage.
+    turn_restarted = models.BooleanField(default=False)
+    #: Since when there have been players enough for the next deal.
+    ready_since = models.DateTimeField(null=True)
+    #: Since when everyone left in the match has been away.
+    deserted_since = models.DateTimeField(null=True)
+    deal_at = models.DateTimeField(null=True)
+    #: The next moment at which the clock has something to do here.
+    deadline = models.DateTimeField(null=True, db_index=True)
+    #: Until when the sweep leaves the table to the worker that it was handed to.
+    leased_until = models.DateTimeField(null=True)
+
+    class Meta:
+        default_permissions = ("view", "add", "change")
+        permissions = [("run_table", "Can run a table as its dealer")]
+        ordering = ["slug"]
+        constraints = [models.CheckConstraint(name="table_seats_two", condition=Q(seats__gte=2))]
+
+    def __str__(self) -> str:
+        return self.name
+
+    @property
+    def engine(self) -> type[Engine]:
+        return GAMES[self.game]
+
+    @property
+    def is_cash(self) -> bool:
+        return self.format == CASH
+
+    def clean(self) -> None:
+        """Check the settings against each other, and fill in the defaults that depend on the game."""
+        if self.game not in GAMES:
+            return
+        engine = self.engine
+        if self.format not in engine.formats:
+            raise ValidationError({"format": f"{engine.name} is played as {' or '.join(engine.formats)}."})
+
+        errors = {}
+        kind = f"A {engine.name} {self.format} table"
+        for name, default in OPTIONAL_SETTINGS.items():
+            if name not in optional_settings(engine, self.format):
+                if getattr(self, name) is not None:
+                    errors[name] = f"{kind} has no such setting."
+            elif getattr(self, name) is None:
+                setattr(self, name, default)
+                if default is None:
+                    errors[name] = f"{kind} needs this setting."
+        if self.seats is not None and not 2 <= self.seats <= engine.max_seats:
+            errors["seats"] = f"{engine.name} seats 2 to {engine.max_seats}."
+        elif self.seats and self.min_players is not None and not 2 <= self.min_players <= self.seats:
+            errors.setdefault("min_players", f"A match here has 2 to {self.seats} players.")
+        if self.min_buy_in and self.max_buy_in and self.min_buy_in > self.max_buy_in:
+            errors["min_buy_in"] = f"This is more than max_buy_in, which is {self.max_buy_in}."
+        if errors:
+            raise ValidationError(errors)

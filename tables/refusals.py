@@ -1,0 +1,74 @@
+"""The ways in which a table says no. Clients are written against the codes."""
+
+from ledger.refusals import Refusal
+
+
+class IllegalAction(Refusal):
+    code = "illegal_action"
+    status = 400
+
+
+class StaffCannotPlay(Refusal):
+    code = "staff_cannot_play"
+    detail = "Staff cannot play."
+    status = 403
+
+
+class StaleTurn(Refusal):
+    code = "stale_turn"
+    detail = "That is not the turn being played. Look at the table again."
+
+
+class NotYourTurn(Refusal):
+    code = "not_your_turn"
+    detail = "It is another player's turn."
+
+
+class NotSeated(Refusal):
+    code = "not_seated"
+    detail = "You have no seat at this table."
+
+
+class AlreadySeated(Refusal):
+    code = "already_seated"
+    detail = "You already have a seat at this table."
+
+
+class SeatTaken(Refusal):
+    code = "seat_taken"
+    detail = "That seat is taken."
+
+
+class TableFull(Refusal):
+    code = "table_full"
+    detail = "Every seat is taken."
+
+
+class TableClosed(Refusal):
+    code = "table_closed"
+    detail = "The table is closed."
+
+
+class TablePaused(Refusal):
+    code = "table_paused"
+    detail = "The table is paused."
+
+
+class MatchInProgress(Refusal):
+    code = "match_in_progress"
+    detail = "A match is being played. Join when it has ended."
+
+
+class RoundInProgress(Refusal):
+    code = "round_in_progress"
+    detail = "You are still in this round. Try when you have folded or it has ended."
+
+
+class LeftTooRecently(Refusal):
+    code = "left_too_recently"
+
+
+class NotApplicable(Refusal):
+    """A dealer's button that does not fit the table as it now is."""
+
+    code = "not_applicable"

@@ -1,0 +1,13 @@
+"""Where seeds come from."""
+
+import secrets
+
+CLIENT_SEED_PATTERN = r"^[A-Za-z0-9_-]{1,64}$"
+
+
+def new_server_seed() -> str:
+    return secrets.token_hex(32)
+
+
+def new_client_seed() -> str:
+    return secrets.token_hex(8)

@@ -1,0 +1,103 @@
+"""One change to one locked table."""
+
+from datetime import datetime
+from functools import cached_property
+from typing import Any
+
+from django.utils import timezone
+
+from ledger.people import Person
+from ledger.posting import Posting, post
+from ledger.refusals import BrokenInvariant, Refusal
+from tables.event_types import EVENT_TYPES
+from tables.games.engine import Engine, Json
+from tables.models import Event, Round, Stay, Table
+from tables.refusals import NotSeated, TableClosed, TablePaused
+
+
+class Change:
+    """The table, its seated players, and what is waiting to be saved. Make one inside a transaction."""
+
+    def __init__(self, table_id: int, actor: Person | None) -> None:
+        # Two queries, because PostgreSQL reads joined rows as they were before it waited for the lock.
+        Table.objects.select_for_update(no_key=True).values_list("pk").get(pk=table_id)
+        related = Table.objects.select_related("pot", "rake", "match", "round").defer("round__opening")
+        self.table = related.get(pk=table_id)
+        seated = Stay.objects.filter(table=self.table, ended_at=None).select_related("stack").order_by("seat")
+        self.stays = {stay.seat: stay for stay in seated}
+        self.actor = actor
+        self.now = timezone.now()
+        #: Postings to wallets, which other tables share. They go last and together, to be locked in order.
+        self.homeward: list[Posting] = []
+        self.round_changed = False
+        self._events: list[Event] = []
+
+    @property
+    def clock_time(self) -> datetime:
+        """The time on the table's own clock, which stands still during a pause."""
+        return self.table.paused_at or self.now
+
+    @property
+    def round_in_play(self) -> Round | None:
+        return self.table.round if self.table.round and self.table.round.is_playing else None
+
+    @cached_property
+    def game(self) -> Engine:
+        assert self.table.round is not None
+        return self.table.engine.load(self.table.round.state)
+
+    def stay_of(self, player: Person) -> Stay:
+        for stay in self.stays.values():
+            if stay.player_id == player.pk:
+                return stay
+        raise NotSeated
+
+    def is_dealt_in(self, stay: Stay) -> bool:
+        # The seat number is enough, since nobody dealt in stands up before the round ends.
+        return self.round_in_play is not None and stay.seat in self.round_in_play.seats
+
+    def require_open(self) -> None:
+        if self.table.status == Table.Status.CLOSED:
+            raise TableClosed
+        if self.table.status == Table.Status.PAUSED:
+            raise TablePaused
+
+    def post(self, *postings: Posting) -> None:
+        """Move chips that the table has already counted, so that a refusal can only be a fault."""
+        try:
+            if postings:
+                post(*postings)
+        except Refusal as refusal:
+            raise BrokenInvariant(f"The ledger refused a posting. {refusal.detail}") from None
+
+    def tell(
+        self,
+        type: str,
+        stay: Stay | None = None,
+        *,
+        round: Round | None = None,
+        secret: Json | None = None,
+        **data: Any,
+    ) -> None:
+        assert type in EVENT_TYPES
+        self.table.seq += 1
+        self._events.append(
+            Event(
+                table=self.table,
+                seq=self.table.seq,
+                type=type,
+                at=self.now,
+                round=round,
+                stay=stay,
+                data=data,
+                secret=secret,
+            )
+        )
+
+    def save(self) -> None:
+        self.post(*self.homeward)
+        if self.round_changed and self.table.round:
+            self.table.round.save(update_fields=["status", "state", "moves", "settlement", "ended_at"])
+        Event.objects.bulk_create(self._events)
+        self.table.leased_until = None
+        self.table.save()

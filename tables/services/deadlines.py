@@ -1,0 +1,94 @@
+"""Working out when a table next needs the clock."""
+
+from datetime import UTC, datetime, timedelta
+
+from tables.models import Stay, Table
+from tables.services import matches, rounds
+from tables.services.change import Change
+
+#: How long an away player keeps a cash seat, and a deserted match waits.
+AWAY_LIMIT = timedelta(minutes=10)
+
+
+def plan(change: Change) -> None:
+    """Bring every timer into line with the table as it now stands."""
+    table = change.table
+    if table.turn_seat is not None and table.turn_deadline is None:
+        table.turn_id += 1
+        table.turn_restarted = False
+        start_turn_clock(change, "turn_started")
+
+    deserted = matches.is_deserted(change) and not change.round_in_play
+    ready = (
+        not deserted and not change.round_in_play and len(rounds.sitting_in(change)) >= _players_needed(table)
+    )
+    table.deserted_since = (table.deserted_since or change.clock_time) if deserted else None
+    table.ready_since = (table.ready_since or change.clock_time) if ready else None
+    table.deal_at = table.ready_since and _deal_at(change, table.ready_since)
+
+    timers = [table.turn_deadline, table.deal_at, call_off_at(table)]
+    timers += [stand_up_at(change, stay) for stay in change.stays.values()]
+    table.deadline = min(filter(None, timers), default=None) if table.status == Table.Status.OPEN else None
+
+
+def start_turn_clock(change: Change, event_type: str) -> None:
+    round = change.round_in_play
+    assert round is not None
+    set_turn_deadline(change, change.clock_time + timedelta(seconds=round.turn_seconds), event_type)
+
+
+def set_turn_deadline(change: Change, deadline: datetime, event_type: str = "turn_extended") -> None:
+    table = change.table
+    assert table.turn_seat is not None
+    table.turn_deadline = deadline
+    stamp = deadline.astimezone(UTC).isoformat().replace("+00:00", "Z")
+    change.tell(
+        event_type, change.stays[table.turn_seat], round=table.round, turn=table.turn_id, deadline=stamp
+    )
+
+
+def call_off_at(table: Table) -> datetime | None:
+    return table.deserted_since and table.deserted_since + AWAY_LIMIT
+
+
+def stand_up_at(change: Change, stay: Stay) -> datetime | None:
+    if change.table.is_cash and stay.away_since and not change.is_dealt_in(stay):
+        return stay.away_since + AWAY_LIMIT
+    return None
+
+
+def _players_needed(table: Table) -> int:
+    return 2 if table.match else table.min_players or 2
+
+
+def _deal_at(change: Change, ready_since: datetime) -> datetime:
+    table = change.table
+    rest = timedelta(seconds=table.break_seconds)
+    if table.is_cash or table.match:
+        return ready_since + rest
+    is_full = len(change.stays) == table.seats
+    starts = ready_since if is_full else ready_since + timedelta(seconds=table.start_seconds or 0)
+    last_ended = table.round and table.round.ended_at
+    return max(starts, last_ended + rest) if last_ended else starts
+
+
+def stop_clock(change: Change, *, fault: bool) -> None:
+    table = change.table
+    table.status, table.paused_at, table.deadline = Table.Status.PAUSED, change.now, None
+    change.tell("table_paused", fault=fault)
+
+
+def restart_clock(change: Change) -> None:
+    """Put every timer back by the length of the pause."""
+    table = change.table
+    paused = change.now - change.clock_time
+    table.status, table.paused_at, table.fault = Table.Status.OPEN, None, ""
+    change.tell("table_resumed")
+    table.ready_since = table.ready_since and table.ready_since + paused
+    table.deserted_since = table.deserted_since and table.deserted_since + paused
+    if table.turn_deadline:
+        set_turn_deadline(change, table.turn_deadline + paused)
+    for stay in change.stays.values():
+        if stay.away_since:
+            stay.away_since += paused
+            stay.save(update_fields=["away_since"])

@@ -1,0 +1,62 @@
+"""The one road that every change to a table takes, whether a player, a dealer or the clock asks for it."""
+
+import logging
+import traceback
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from django.db import InterfaceError, OperationalError, transaction
+
+from ledger.people import Person
+from ledger.refusals import BrokenInvariant, Refusal
+from tables.models import Table
+from tables.refusals import TablePaused
+from tables.services import deadlines, endings, rounds
+from tables.services.change import Change
+
+logger = logging.getLogger(__name__)
+
+
+@contextmanager
+def changing(table_id: int, actor: Person | None = None) -> Iterator[Change]:
+    """Lock the table, let the caller act, do what follows from that at once, and save it all.
+
+    A refusal or a database outage undoes the change. Anything else that goes wrong undoes it too, and then
+    pauses this one table for a dealer to look at.
+    """
+    try:
+        with transaction.atomic():
+            change = Change(table_id, actor)
+            yield change
+            rounds.move_for_the_absent(change)
+            endings.call_off_if_all_are_leaving(change)
+            deadlines.plan(change)
+            change.save()
+    except (Refusal, OperationalError, InterfaceError):
+        raise
+    except Exception as error:
+        _pause_for_fault(table_id, error)
+        raise TablePaused("The table has a fault, and is paused for a dealer to look at.") from None
+
+
+def report_fault(table_id: int, error: Exception) -> str:
+    """Log where an error happened, and give a line for the dealer.
+
+    The error's own message is left out of both, since it may quote hidden cards.
+    """
+    frames = traceback.extract_tb(error.__traceback__)
+    fault = f"{type(error).__name__} at {Path(frames[-1].filename).name}:{frames[-1].lineno}"
+    if isinstance(error, BrokenInvariant):
+        fault = str(error)
+    logger.error("Fault at table %d: %s\n%s", table_id, fault, "".join(frames.format()))
+    return fault
+
+
+@transaction.atomic
+def _pause_for_fault(table_id: int, error: Exception) -> None:
+    change = Change(table_id, actor=None)
+    change.table.fault = report_fault(table_id, error)[:300]
+    if change.table.status == Table.Status.OPEN:
+        deadlines.stop_clock(change, fault=True)
+    change.save()

@@ -1,0 +1,175 @@
+"""Dealing a round, making its moves, and paying it."""
+
+from collections.abc import Iterable, Mapping
+
+import msgspec
+
+from ledger.models import MAX_CHIPS, ScheduleVersion, TransactionKind
+from ledger.people import Person
+from ledger.posting import Leg, Posting
+from ledger.settling import Claim, settle
+from tables.games import engine
+from tables.games.engine import Entrant, Move, Opening, next_button, turn_order
+from tables.games.shuffle import Seeds
+from tables.models import Round, Stay, Table
+from tables.services import matches
+from tables.services.change import Change
+from tables.services.stays import stand_up, stand_up_cash_leavers
+
+PLAYER = "player"
+HOUSE = "house"
+
+
+def sitting_in(change: Change) -> list[int]:
+    """The seats that a deal now would include."""
+    return [seat for seat, stay in change.stays.items() if not (change.table.is_cash and stay.is_away)]
+
+
+def deal(change: Change) -> None:
+    table, match = change.table, change.table.match
+    table.button = next_button(sitting_in(change), table.button)
+    stays = [change.stays[seat] for seat in turn_order(sitting_in(change), table.button)]
+    opening = Opening(
+        entrants=tuple(Entrant(stay.seat, stay.stack.balance, _seeds(stay), stay.carry) for stay in stays),
+        ante=_ante(table),
+        seeds=Seeds(match.server_seed, match.client_seed) if match and match.server_seed else None,
+        shuffles=match.shuffles if match else 0,
+        match_entrants=match.entrants if match else 0,
+    )
+    change.game, events = table.engine.deal(opening)
+    table.round = round = Round.objects.create(
+        table=table,
+        match=match,
+        seats=[stay.seat for stay in stays],
+        ante=opening.ante,
+        turn_seconds=table.turn_seconds,
+        schedule_version=match.schedule_version
+        if match and not table.engine.pot_per_round
+        else table.schedule.in_force(),
+        rules_version=table.engine.rules_version,
+        opening=msgspec.to_builtins(opening),
+        state=change.game.dump(),
+        started_at=change.now,
+    )
+    round.stays.add(*stays)
+    table.ready_since = None
+    change.tell("round_started", round=round, button=round.button, seats=round.seats, ante=round.ante)
+    _follow(change, round, events, actor=None)
+
+
+def _seeds(stay: Stay) -> Seeds | None:
+    return Seeds(stay.server_seed, stay.client_seed) if stay.server_seed else None
+
+
+def _ante(table: Table) -> int:
+    if not (table.ante and table.match and table.ante_doubles_rounds):
+        return table.ante or 0
+    played = table.match.rounds.filter(status=Round.Status.FINISHED).count()
+    return min(table.ante << played // table.ante_doubles_rounds, MAX_CHIPS)
+
+
+def play(change: Change, move: Move, *, by: str) -> None:
+    """Make the move for the seat whose turn it is. Raises `IllegalMove`."""
+    round, seat = change.round_in_play, change.game.turn
+    assert round is not None
+    events = change.game.play(move)
+    round.moves.append({"seat": seat, "by": by, **msgspec.to_builtins(move)})
+    round.state = change.game.dump()
+    change.round_changed = True
+    _follow(change, round, events, actor=None if by == HOUSE else change.actor)
+
+
+def play_for(change: Change, stay: Stay, *, reason: str) -> None:
+    change.tell("house_moved", stay, round=change.round_in_play, reason=reason)
+    play(change, change.game.house_move(), by=HOUSE)
+
+
+def move_for_the_absent(change: Change) -> None:
+    """Make every move that the house does not wait for, up to the end of the round."""
+    table = change.table
+    while table.status == Table.Status.OPEN and table.turn_seat is not None:
+        stay = change.stays[table.turn_seat]
+        if not (stay.leaving or (stay.is_away and table.match)):
+            return
+        play_for(change, stay, reason="leaving" if stay.leaving else "away")
+
+
+def _follow(change: Change, round: Round, events: list[engine.Event], actor: Person | None) -> None:
+    """Record what the engine did, post the chips that it moved, and pass the turn or finish."""
+    table, game = change.table, change.game
+    legs = []
+    for event in events:
+        stay = None if event.seat is None else change.stays[event.seat]
+        change.tell(event.type, stay, round=round, secret=event.secret, **event.data)
+        if stay and event.stakes:
+            legs.append(Leg(stay.stack, table.pot, event.stakes))
+    if legs:
+        change.post(Posting(TransactionKind.STAKE, legs, round.reference, actor))
+    # Counted as they happen, so that no way of ending the round can deal the same shuffle again.
+    if table.match and table.match.shuffles != game.shared_shuffles():
+        table.match.shuffles = game.shared_shuffles()
+        table.match.save(update_fields=["shuffles"])
+    table.turn_seat, table.turn_deadline = game.turn, None
+    if game.turn is None:
+        _finish(change, round)
+
+
+def _finish(change: Change, round: Round) -> None:
+    table, ranking = change.table, change.game.ranking()
+    stays = [change.stays[seat] for seat in round.seats]
+    keep_carries(stays, {seat: change.game.carry(seat) for seat in round.seats})
+
+    if table.engine.pot_per_round:
+        _pay(change, round, round.reference, stays, ranking, round.schedule_version)
+        knocked_out = [stay for stay in stays if stay.stack.balance == 0]
+    else:
+        knocked_out = [stay for stay in stays if stay.seat not in ranking]
+        if table.match and len(ranking) == 1:
+            entrants = matches.entrants(change, table.match)
+            in_turn = [entrants[seat] for seat in turn_order(entrants, round.button)]
+            _pay(change, round, table.match.reference, in_turn, ranking, table.match.schedule_version)
+
+    end(change, round, Round.Status.FINISHED)
+    for stay in knocked_out:
+        stand_up(change, stay, Stay.Ending.OUT)
+    stand_up_cash_leavers(change)
+    if table.match and len(change.stays) == 1:
+        [winner] = change.stays.values()
+        matches.end(change, winner)
+
+
+def keep_carries(stays: list[Stay], carries: Mapping[int, engine.Json]) -> None:
+    for stay in stays:
+        stay.carry = carries[stay.seat]
+    Stay.objects.bulk_update(stays, ["carry"])
+
+
+def end(change: Change, round: Round, status: Round.Status) -> None:
+    round.status, round.ended_at = status, change.now
+    change.round_changed = True
+    change.table.turn_seat = change.table.turn_deadline = None
+    change.tell("round_voided" if status == Round.Status.VOID else "round_finished", round=round)
+
+
+def _pay(
+    change: Change,
+    round: Round,
+    reference: str,
+    stays: Iterable[Stay],
+    ranking: dict[int, int],
+    schedule_version: ScheduleVersion,
+) -> None:
+    table = change.table
+    round.settlement = paid = settle(
+        reference=reference,
+        pot=table.pot,
+        rake=table.rake,
+        claims=[Claim(stay.seat, stay.stack, ranking.get(stay.seat)) for stay in stays],
+        schedule_version=schedule_version,
+        ante=round.ante,
+        game=table.game,
+        round=round.pk,
+        dealer_id=table.dealer_id,
+    )
+    players = list(paid.shares.values("seat", "staked", "returned", "won", "rake"))
+    change.tell("pot_paid", round=round, rake=paid.rake, pots=paid.pots, players=players)

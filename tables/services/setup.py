@@ -1,0 +1,67 @@
+"""Making tables and changing their settings."""
+
+from django.core.exceptions import ValidationError
+from django.db import transaction
+
+from ledger.accounts import house_account
+from ledger.models import AccountKind
+from ledger.people import Person
+from tables.models import Table
+from tables.models.table import OPTIONAL_SETTINGS
+from tables.services.road import changing
+
+SETTINGS = (
+    "name",
+    "game",
+    "format",
+    "seats",
+    "schedule",
+    *OPTIONAL_SETTINGS,
+    "turn_seconds",
+    "break_seconds",
+)
+NEVER_CHANGED = ("game", "format")
+CHANGED_WHILE_EMPTY = ("seats", "ante", "min_buy_in", "max_buy_in", "buy_in", "ante_doubles_rounds")
+
+
+@transaction.atomic
+def set_table(*, wanted: Table, actor: Person | None = None) -> Table:
+    """Make the table with this slug, or give it these settings. Raises `ValidationError`.
+
+    Only the slug and the settings of `wanted` are read, so a stale copy cannot disturb play.
+    """
+    fields = ("slug", *SETTINGS)
+    wanted.clean_fields(exclude=[field.name for field in Table._meta.fields if field.name not in fields])
+    wanted.clean()
+    table = Table.objects.select_for_update(no_key=True).filter(slug=wanted.slug).first()
+    if table is None:
+        return Table.objects.create(
+            **{name: getattr(wanted, name) for name in fields},
+            pot=house_account(AccountKind.POT, wanted.slug),
+            rake=house_account(AccountKind.RAKE, wanted.slug),
+        )
+    changed = check_changes(table, wanted)
+    if not changed:
+        return table
+    with changing(table.pk, actor) as change:
+        for name in changed:
+            setattr(change.table, name, getattr(wanted, name))
+        change.tell("table_changed")
+    return change.table
+
+
+def check_changes(table: Table, wanted: Table) -> list[str]:
+    """The settings that differ, if all of them may change now."""
+    changed = [name for name in SETTINGS if getattr(table, name) != getattr(wanted, name)]
+    errors = {
+        name: "This never changes. Make a new table instead." for name in changed if name in NEVER_CHANGED
+    }
+    if not errors and table.stays.filter(ended_at=None).exists():
+        errors = {
+            name: "This changes only while the table is empty."
+            for name in changed
+            if name in CHANGED_WHILE_EMPTY
+        }
+    if errors:
+        raise ValidationError(errors)
+    return changed

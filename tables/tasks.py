@@ -1,0 +1,20 @@
+"""The clock, as Celery tasks. They carry no state: whatever is lost, the next sweep finds again."""
+
+from celery import shared_task
+
+from tables.services import clock
+
+BATCH = 20
+
+
+@shared_task(name="tables.sweep")
+def sweep() -> None:
+    due = clock.lease_due_tables()
+    for start in range(0, len(due), BATCH):
+        advance.apply_async((due[start : start + BATCH],), expires=clock.LEASE.total_seconds())
+
+
+@shared_task(name="tables.advance")
+def advance(table_ids: list[int]) -> None:
+    for table_id in table_ids:
+        clock.advance(table_id=table_id)

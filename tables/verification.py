@@ -1,0 +1,43 @@
+"""Checks that the chips are where the tables say. Run them in one snapshot, like the ledger's."""
+
+from collections.abc import Iterator
+
+from django.db.models import F, Q
+
+from ledger.models import Account, AccountKind, Settlement
+from ledger.settling import stakes
+from tables.models import Round, Stay, Table
+
+
+def pots_hold_only_live_stakes() -> Iterator[str]:
+    for table in Table.objects.select_related("pot", "round", "match"):
+        live = [table.round.reference] if table.round and table.round.is_playing else []
+        live += [table.match.reference] if table.match else []
+        staked = sum(sum(stakes(reference).values()) for reference in live)
+        if table.pot.balance != staked:
+            yield f"The pot at {table.slug} holds {table.pot.balance} chips, but {staked} are at stake."
+
+
+def stacks_belong_to_seated_players() -> Iterator[str]:
+    seated = Stay.objects.filter(ended_at=None).values("stack")
+    for stack in Account.objects.filter(kind=AccountKind.STACK).exclude(balance=0).exclude(pk__in=seated):
+        yield f"Account {stack.pk} ({stack}) holds {stack.balance} chips, but its stay has ended."
+
+
+def rounds_match_settlements() -> Iterator[str]:
+    paid = Round.objects.exclude(settlement=None)
+    agree = Q(
+        status=Round.Status.FINISHED,
+        settlement__round=F("pk"),
+        settlement__table=F("table__slug"),
+        settlement__game=F("table__game"),
+        settlement__ante=F("ante"),
+        settlement__schedule_version=F("schedule_version"),
+    )
+    for pk in paid.exclude(pk__in=paid.filter(agree).values("pk")).values_list("pk", flat=True):
+        yield f"Round {pk} and its settlement disagree."
+    for pk in Settlement.objects.exclude(pk__in=paid.values("settlement")).values_list("round", flat=True):
+        yield f"There is a settlement for round {pk}, which paid no pot."
+
+
+CHECKS = (pots_hold_only_live_stakes, stacks_belong_to_seated_players, rounds_match_settlements)

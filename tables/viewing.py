@@ -1,0 +1,234 @@
+"""What a viewer sees, built up from what they may see. Every page, answer and event comes through here."""
+
+from collections.abc import Iterable
+from dataclasses import asdict
+from functools import cached_property
+
+from django.db.models import Prefetch, QuerySet
+
+from ledger.models import ScheduleVersion, Settlement, Share
+from ledger.people import Person
+from ledger.snapshot import snapshot
+from tables.games.engine import Engine, Json
+from tables.games.shuffle import seed_hash
+from tables.models import Event, Match, Round, Stay, Table
+from tables.models.table import OPTIONAL_SETTINGS
+
+AUDITOR = "auditor"
+
+
+class Viewer:
+    def __init__(self, user: Person) -> None:
+        self.user = user
+
+    @cached_property
+    def is_auditor(self) -> bool:
+        # The role itself, since a superuser passes every test of permissions.
+        return self.user.groups.filter(name=AUDITOR).exists()
+
+    def sees_cards_of(self, stay: Stay) -> bool:
+        # Unlaid cards carry over, so even a finished round would give away a live hand.
+        return stay.player_id == self.user.pk or (stay.ended_at is not None and self.is_auditor)
+
+    def server_seed_of(self, stay: Stay) -> str | None:
+        if stay.server_seed:
+            return stay.server_seed if stay.ended_at and self.sees_cards_of(stay) else None
+        return revealed_seed(stay.match) if stay.match else None
+
+
+def revealed_seed(match: Match) -> str | None:
+    return match.server_seed if match.server_seed and match.ended_at else None
+
+
+def tables() -> QuerySet[Table]:
+    """Tables, with all that `lobby_view` reads."""
+    seated = Stay.objects.filter(ended_at=None).select_related("player__profile", "stack").order_by("seat")
+    newest = ScheduleVersion.objects.order_by("-number")[:1]
+    return Table.objects.select_related("schedule", "dealer", "pot").prefetch_related(
+        Prefetch("stays", seated, to_attr="seated"), Prefetch("schedule__versions", newest, to_attr="newest")
+    )
+
+
+def rounds() -> QuerySet[Round]:
+    """Rounds, with all that `round_view` reads."""
+    return (
+        Round.objects.select_related("table__pot", "settlement")
+        .defer("opening", "moves")
+        .prefetch_related(
+            Prefetch("stays", Stay.objects.select_related("player").defer("carry")),
+            Prefetch("settlement__shares", Share.objects.select_related("player")),
+        )
+    )
+
+
+def events() -> QuerySet[Event]:
+    """Events in order, with all that `event_view` reads."""
+    return Event.objects.select_related("stay__player").defer("stay__carry").order_by("seq")
+
+
+def seated_at(table: Table) -> list[Stay]:
+    """The stays in progress at a table that came from `tables()`."""
+    return list(table.seated)  # type: ignore[attr-defined]
+
+
+def lobby_view(table: Table) -> Json:
+    terms = table.schedule.newest[0].terms  # type: ignore[attr-defined]
+    return {
+        "slug": table.slug,
+        "name": table.name,
+        "game": table.game,
+        "format": table.format,
+        "status": table.status,
+        "seq": table.seq,
+        "dealer": table.dealer and table.dealer.get_username(),
+        "seat_count": table.seats,
+        **{name: getattr(table, name) for name in (*OPTIONAL_SETTINGS, "turn_seconds", "break_seconds")},
+        "rake": asdict(terms) | {"caps": {str(players): cap for players, cap in terms.caps.items()}},
+        "match": table.match_id,
+        "next_deal": table.deal_at if table.status == Table.Status.OPEN else None,
+        "next_seed_hash": None if table.engine.private_decks else seed_hash(table.next_seed),
+        "seats": [_seat_view(stay) for stay in seated_at(table)],
+    }
+
+
+def _seat_view(stay: Stay) -> Json:
+    return {
+        "seat": stay.seat,
+        "player": stay.player.get_username(),
+        "stack": stay.stack.balance,
+        "away": stay.is_away,
+        "leaving": stay.leaving,
+        "bot": hasattr(stay.player, "profile") and stay.player.profile.is_bot,
+    }
+
+
+def table_view(slug: str, viewer: Viewer) -> Json:
+    """Raises `Table.DoesNotExist`."""
+    with snapshot():
+        table = tables().get(slug=slug)
+        round = rounds().get(pk=table.round_id) if table.round_id else None
+    game = _game(round) if round else None
+    own = next((stay for stay in seated_at(table) if stay.player_id == viewer.user.pk), None)
+    return {
+        **lobby_view(table),
+        "round": round and _round_view(round, game, viewer),
+        "turn": _turn_view(table),
+        "you": own and _own_view(table, own, round, game),
+    }
+
+
+def _turn_view(table: Table) -> Json | None:
+    if table.turn_seat is None:
+        return None
+    deadline = table.turn_deadline if table.status == Table.Status.OPEN else None
+    return {"id": table.turn_id, "seat": table.turn_seat, "deadline": deadline}
+
+
+def _own_view(table: Table, stay: Stay, round: Round | None, game: Engine | None) -> Json:
+    carry, options = stay.carry, []
+    if round and round.is_playing and stay.seat in round.seats:
+        carry = game.carry(stay.seat) if game else None
+        if game and stay.seat == table.turn_seat and table.status == Table.Status.OPEN:
+            options = game.legal()
+    hand = table.engine.hand(carry) if carry else []
+    return {"seat": stay.seat, "hand": hand, "legal": [option.as_json() for option in options]}
+
+
+def _game(round: Round) -> Engine | None:
+    """None if the state cannot be read: a faulted table must still be seen, to be voided and left."""
+    try:
+        return round.table.engine.load(round.state)
+    except (ValueError, KeyError, TypeError):
+        return None
+
+
+def round_view(round: Round, viewer: Viewer) -> Json:
+    return _round_view(round, _game(round), viewer)
+
+
+def _round_view(round: Round, game: Engine | None, viewer: Viewer) -> Json:
+    table = round.table
+    stays = sorted(round.stays.all(), key=lambda stay: stay.seat)
+    return {
+        "id": round.pk,
+        "table": table.slug,
+        "game": table.game,
+        "match": round.match_id,
+        "status": round.status,
+        "phase": game.phase if game else None,
+        "button": round.button,
+        "ante": round.ante,
+        "pot": table.pot.balance if table.round_id == round.pk else 0,
+        "players": _players(stays, game, viewer) if game else [],
+        "settlement": round.settlement and _settlement_view(round.settlement),
+        "started_at": round.started_at,
+        "ended_at": round.ended_at,
+    }
+
+
+def _players(stays: Iterable[Stay], game: Engine, viewer: Viewer) -> list[Json]:
+    return [
+        {
+            "seat": stay.seat,
+            "player": stay.player.get_username(),
+            **game.view(stay.seat, sees_hidden=viewer.sees_cards_of(stay)),
+        }
+        for stay in stays
+    ]
+
+
+def _settlement_view(settlement: Settlement) -> Json:
+    players = [
+        {
+            "seat": share.seat,
+            "player": share.player.get_username(),
+            "staked": share.staked,
+            "returned": share.returned,
+            "won": share.won,
+            "rake": share.rake,
+        }
+        for share in settlement.shares.all()
+    ]
+    return {"rake": settlement.rake, "pots": settlement.pots, "players": players}
+
+
+def event_view(event: Event, viewer: Viewer) -> Json:
+    view: Json = {"seq": event.seq, "type": event.type, "at": event.at, "round": event.round_id}
+    if event.stay is None:
+        return view | event.data  # type: ignore[no-any-return]
+    view |= {"seat": event.stay.seat, "player": event.stay.player.get_username(), **event.data}
+    if event.secret and viewer.sees_cards_of(event.stay):
+        view |= event.secret
+    return view
+
+
+def match_view(match: Match) -> Json:
+    return {
+        "id": match.pk,
+        "table": match.table.slug,
+        "game": match.table.game,
+        "status": match.status,
+        "winner": match.winner and match.winner.get_username(),
+        "rounds": list(match.rounds.order_by("pk").values_list("pk", flat=True)),
+        "seed_hash": seed_hash(match.server_seed) if match.server_seed else None,
+        "client_seed": match.client_seed or None,
+        "server_seed": revealed_seed(match),
+        "started_at": match.started_at,
+        "ended_at": match.ended_at,
+    }
+
+
+def stay_view(stay: Stay, viewer: Viewer) -> Json:
+    return {
+        "id": stay.pk,
+        "table": stay.table.slug,
+        "seat": stay.seat,
+        "match": stay.match_id,
+        "started_at": stay.started_at,
+        "ended_at": stay.ended_at,
+        "ending": stay.ending or None,
+        "cashed_out": stay.cashed_out,
+        "seed_hash": stay.seed_hash,
+        "client_seed": stay.client_seed,
+        "server_seed": viewer.server_seed_of(stay),
+    }
