@@ -1,0 +1,83 @@
+from typing import Any
+
+from django.conf import settings
+from django.contrib.auth import authenticate, user_logged_in
+from django.contrib.auth.hashers import make_password
+from django.contrib.auth.password_validation import validate_password
+from django.core.exceptions import ValidationError
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers, status
+from rest_framework.exceptions import AuthenticationFailed, PermissionDenied
+from rest_framework.request import Request
+from rest_framework.response import Response
+from rest_framework.views import APIView
+
+from casino.api.tokens import issue_token
+from casino.models import User
+from casino.users import create_user
+from ledger.api.fields import Moment, Shape, Text
+
+
+class Credentials(Shape):
+    username = Text(max_length=150)
+    password = Text(max_length=1000)
+
+
+class Token(Shape):
+    token = serializers.CharField()
+    expiry = Moment()
+
+
+def _sign_in(user: User) -> Any:
+    token, expiry = issue_token(user)
+    return Token({"token": token, "expiry": expiry}).data
+
+
+class OpenView(APIView):
+    """Needs no token, and is not put off by an expired one."""
+
+    authentication_classes = ()
+    permission_classes = ()
+
+    def get_authenticate_header(self, request: Request) -> str:
+        return "Bearer"
+
+
+class LoginView(OpenView):
+    @extend_schema(request=Credentials, responses=Token)
+    def post(self, request: Request) -> Response:
+        """Get a token. Five failures lock that name out from that address for 15 minutes."""
+        # axes marks a lock-out on Django's own request, where its middleware looks for it.
+        user = authenticate(request._request, **Credentials.parse(request.data))
+        if user is None:
+            raise AuthenticationFailed("Wrong username or password.")
+        user_logged_in.send(User, request=request._request, user=user)
+        return Response(_sign_in(user))
+
+
+class RegisterView(OpenView):
+    @extend_schema(request=Credentials, responses={201: Token})
+    def post(self, request: Request) -> Response:
+        """Become a player, and get a token, if the room takes registrations."""
+        if not settings.CASINO_REGISTRATION:
+            raise PermissionDenied("This room does not take registrations.", "registration_closed")
+        given = Credentials.parse(request.data)
+        try:
+            validate_password(given["password"], User(username=given["username"]))
+        except ValidationError as weak:
+            raise ValidationError({"password": weak.error_list}) from None
+        user = create_user(
+            username=given["username"],
+            password_hash=make_password(given["password"]),
+            chips=settings.CASINO_WELCOME_CHIPS,
+        )
+        return Response(_sign_in(user), status=status.HTTP_201_CREATED)
+
+
+class LogoutView(APIView):
+    @extend_schema(request=None, responses={204: None})
+    def post(self, request: Request) -> Response:
+        """End the token that this request carries."""
+        token: Any = request.auth
+        token.delete()
+        return Response(status=status.HTTP_204_NO_CONTENT)

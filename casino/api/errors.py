@@ -1,0 +1,30 @@
+"""What the services and Django raise inside an API view, as the API's errors."""
+
+from django.core import exceptions as django_exceptions
+from django.db import InterfaceError, OperationalError
+from drf_standardized_errors.handler import ExceptionHandler
+from rest_framework import exceptions
+from rest_framework.serializers import as_serializer_error
+
+from ledger.refusals import Refusal
+
+
+def _api_exception(status: int, code: str, detail: str) -> exceptions.APIException:
+    error = exceptions.APIException(detail, code)
+    error.status_code = status
+    return error
+
+
+class Handler(ExceptionHandler):
+    def convert_known_exceptions(self, exc: Exception) -> Exception:
+        if isinstance(exc, Refusal) and exc.attr:
+            return exceptions.ValidationError({exc.attr: [exc.detail]}, exc.code)
+        if isinstance(exc, Refusal):
+            return _api_exception(exc.status, exc.code, exc.detail)
+        if isinstance(exc, django_exceptions.ValidationError):
+            return exceptions.ValidationError(as_serializer_error(exc))
+        if isinstance(exc, django_exceptions.SuspiciousOperation):
+            return exceptions.ParseError()
+        if isinstance(exc, OperationalError | InterfaceError):
+            return _api_exception(503, "unavailable", "The database did not answer. Try again.")
+        return super().convert_known_exceptions(exc)

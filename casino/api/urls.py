@@ -1,0 +1,17 @@
+from django.urls import include, path, re_path
+from drf_spectacular.views import SpectacularJSONAPIView, SpectacularSwaggerView
+
+from casino.api.auth import LoginView, LogoutView, RegisterView
+from casino.error_pages import not_found
+
+urlpatterns = [
+    path("auth/login/", LoginView.as_view()),
+    path("auth/logout/", LogoutView.as_view()),
+    path("auth/register/", RegisterView.as_view()),
+    path("", include("tables.api.urls")),
+    path("", include("ledger.api.urls")),
+    path("schema/", SpectacularJSONAPIView.as_view(), name="schema"),
+    path("docs/", SpectacularSwaggerView.as_view(url_name="schema"), name="api-docs"),
+    # Otherwise a POST with no final slash would be redirected, and arrive as a GET.
+    re_path("", not_found),
+]

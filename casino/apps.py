@@ -1,0 +1,13 @@
+from django.apps import AppConfig
+from django.db.models.signals import post_migrate
+
+
+class CasinoConfig(AppConfig):
+    name = "casino"
+    verbose_name = "People"
+
+    def ready(self) -> None:
+        import casino.celery  # noqa: F401
+        from casino.roles import sync_roles
+
+        post_migrate.connect(sync_roles, sender=self)

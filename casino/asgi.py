@@ -1,0 +1,39 @@
+"""The site for an ASGI server.
+
+Django runs as WSGI on a fixed pool of threads, which keep their database connections. Its own ASGI handler
+would start a thread and open a connection for every request.
+"""
+
+from typing import Any
+
+from a2wsgi import WSGIMiddleware
+from django.conf import settings
+
+from casino import wsgi
+
+WEB_THREADS = 8
+
+_site: Any = WSGIMiddleware(wsgi.application, workers=WEB_THREADS)  # type: ignore[arg-type]
+
+
+async def application(scope: dict[str, Any], receive: Any, send: Any) -> None:
+    """Read the body before taking a thread, so that slow senders cannot use them all up."""
+    if scope["type"] != "http":
+        await _site(scope, receive, send)
+        return
+    body, more = b"", True
+    # One byte over the limit is enough for the site to refuse it.
+    while more and len(body) <= settings.DATA_UPLOAD_MAX_MEMORY_SIZE:
+        message = await receive()
+        if message["type"] == "http.disconnect":
+            return
+        body += message.get("body", b"")
+        more = message.get("more_body", False)
+
+    async def replay() -> dict[str, Any]:
+        return {"type": "http.request", "body": body}
+
+    headers = [
+        header for header in scope["headers"] if header[0] not in (b"content-length", b"transfer-encoding")
+    ]
+    await _site({**scope, "headers": [*headers, (b"content-length", b"%d" % len(body))]}, replay, send)

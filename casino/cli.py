@@ -1,0 +1,26 @@
+"""The `casino` command, which is Django's `manage.py` with set-up mistakes explained in one line."""
+
+import os
+import sys
+
+from django.conf import settings
+from django.core.exceptions import ImproperlyConfigured
+from django.core.management import execute_from_command_line
+from django.db import OperationalError, ProgrammingError
+
+
+def main() -> None:
+    os.environ.setdefault("DJANGO_SETTINGS_MODULE", "casino.settings")
+    if sys.argv[1:2] == ["demo"]:
+        os.environ.setdefault("CASINO_REGISTRATION", "on")
+        os.environ.setdefault("CASINO_WELCOME_CHIPS", "5000")
+    try:
+        # Django itself would put off a bad setting until it can only show a traceback.
+        settings.INSTALLED_APPS  # noqa: B018
+        execute_from_command_line(sys.argv)
+    except ImproperlyConfigured as error:
+        sys.exit(f"casino: {error}")
+    except (OperationalError, ProgrammingError) as error:
+        from casino.startup import database_problem
+
+        sys.exit(f"casino: {database_problem() or error}")

@@ -1,0 +1,1 @@
+"""A room with bots in it, to look at and play in."""

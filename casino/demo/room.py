@@ -1,0 +1,64 @@
+"""Loading the demo's room, and remembering its made-up passwords from one run to the next."""
+
+import json
+import os
+from importlib import resources
+from typing import NamedTuple
+
+from django.conf import settings
+from django.core.management import CommandError
+
+from casino import environment
+from casino.models import User
+from casino.room_file import RoomFileError, read_room
+from casino.room_loading import load_room
+from tables.models import Profile
+
+CASHIER = "bot-cashier"
+
+
+class SignIn(NamedTuple):
+    role: str
+    username: str
+    #: None if it was not the demo that set it.
+    password: str | None
+
+
+def open_demo_room() -> list[SignIn]:
+    is_demo = Profile.objects.filter(player__username=CASHIER, is_bot=True).exists()
+    if not is_demo and User.objects.filter(is_superuser=False).exists():
+        raise CommandError(
+            "This room has users of its own, and the demo would add bots and free chips to its books. "
+            "Give the demo an empty CASINO_HOME or database."
+        )
+    try:
+        with resources.as_file(resources.files("seeds") / "demo.toml") as path:
+            room = read_room(path)
+        # Once it is there it is the user's: reloading would undo what they have changed in the admin.
+        made_up = {} if is_demo else load_room(room)
+    except RoomFileError as error:
+        raise CommandError(f"demo.toml: {error}") from None
+
+    people = {name: user for name, user in room.users.items() if not user.get("bot")}
+    passwords = _remember({name: password for name, password in made_up.items() if name in people})
+    return [
+        SignIn(user.get("roles", ["player"])[0], name, _if_current(name, passwords.get(name)))
+        for name, user in people.items()
+    ]
+
+
+def _remember(new: dict[str, str]) -> dict[str, str]:
+    environment.make_home(settings.CASINO_HOME)
+    path = settings.CASINO_HOME / "demo-sign-ins.json"
+    if new:
+        with os.fdopen(os.open(path, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o600), "w") as file:
+            json.dump(new, file, indent=2)
+    try:
+        return dict(json.loads(path.read_text()))
+    except (OSError, ValueError):
+        return {}
+
+
+def _if_current(username: str, password: str | None) -> str | None:
+    user = User.objects.filter(username=username).first()
+    return password if user and password and user.check_password(password) else None

@@ -1,0 +1,43 @@
+import unicodedata
+from typing import Any, ClassVar
+
+from django.contrib.auth import models as auth
+from django.core.exceptions import ValidationError
+from django.db import models
+
+
+def name_key(username: str) -> str:
+    """What two names have in common if they differ only by case.
+
+    >>> name_key("ZOË") == name_key("zoë")
+    True
+    """
+    return unicodedata.normalize("NFKC", username).casefold()
+
+
+class UserManager(auth.UserManager["User"]):
+    def get_by_natural_key(self, username: str | None) -> "User":
+        return self.get(name_key=name_key(username or ""))
+
+
+class User(auth.AbstractUser):
+    """A player or, with a role, a member of staff."""
+
+    # Folded here and not in SQL, because SQLite knows the case of ASCII letters alone.
+    name_key = models.TextField(unique=True, editable=False)
+
+    objects: ClassVar[UserManager] = UserManager()
+
+    REQUIRED_FIELDS = []
+
+    class Meta:
+        default_permissions = ("view", "change")
+
+    def save(self, **kwargs: Any) -> None:
+        self.name_key = name_key(self.username)
+        super().save(**kwargs)
+
+    def clean(self) -> None:
+        super().clean()
+        if User.objects.filter(name_key=name_key(self.username)).exclude(pk=self.pk).exists():
+            raise ValidationError({"username": ValidationError("That name is taken.", code="unique")})

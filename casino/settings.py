@@ -1,0 +1,187 @@
+"""Django's settings. Operators set the environment variables in `docs/settings.md`, not this file."""
+
+from datetime import timedelta
+from typing import Any
+
+import django_stubs_ext
+
+from casino import environment as env
+
+django_stubs_ext.monkeypatch()
+
+TIME_ZONE = env.time_zone("CASINO_TIME_ZONE", "UTC")
+CASINO_DAY_STARTS = env.time_of_day("CASINO_DAY_STARTS", "06:00")
+CASINO_RATE_USER = env.rate("CASINO_RATE_USER", "1200/min")
+CASINO_RATE_ANON = env.rate("CASINO_RATE_ANON", "60/min")
+CASINO_REGISTRATION = env.switch("CASINO_REGISTRATION", "off")
+CASINO_WELCOME_CHIPS = env.whole_number("CASINO_WELCOME_CHIPS", 0, 0, 10**9)
+CASINO_TOKEN_HOURS = env.whole_number("CASINO_TOKEN_HOURS", 12, 1, 24 * 365)
+ALLOWED_HOSTS = env.names("CASINO_ALLOWED_HOSTS", "localhost 127.0.0.1 [::1]")
+REDIS_URL = env.redis_url()
+CASINO_HOME = env.home()
+DATABASES = {"default": env.database(CASINO_HOME)}
+SECRET_KEY = env.secret_key(CASINO_HOME)
+
+DEBUG = False
+USE_I18N = False
+ROOT_URLCONF = "casino.urls"
+WSGI_APPLICATION = "casino.wsgi.application"
+DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
+
+INSTALLED_APPS = [
+    "casino",
+    "tables",
+    "ledger",
+    "unfold",
+    "django.contrib.admin",
+    "django.contrib.auth",
+    "django.contrib.contenttypes",
+    "django.contrib.sessions",
+    "django.contrib.messages",
+    "django.contrib.staticfiles",
+    "axes",
+    "knox",
+    "rest_framework",
+    "drf_spectacular",
+    "drf_spectacular_sidecar",
+]
+
+MIDDLEWARE = [
+    "django.middleware.security.SecurityMiddleware",
+    "whitenoise.middleware.WhiteNoiseMiddleware",
+    "casino.api.limits.refuse_large_bodies",
+    "django.contrib.sessions.middleware.SessionMiddleware",
+    "django.middleware.common.CommonMiddleware",
+    "django.middleware.csrf.CsrfViewMiddleware",
+    "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "django.contrib.messages.middleware.MessageMiddleware",
+    "django.middleware.clickjacking.XFrameOptionsMiddleware",
+    "axes.middleware.AxesMiddleware",
+]
+
+TEMPLATES = [
+    {
+        "BACKEND": "django.template.backends.django.DjangoTemplates",
+        "APP_DIRS": True,
+        "OPTIONS": {
+            "context_processors": [
+                "django.template.context_processors.request",
+                "django.contrib.auth.context_processors.auth",
+                "django.contrib.messages.context_processors.messages",
+            ]
+        },
+    }
+]
+
+# Served straight from the installed packages, so there is nothing to collect.
+STATIC_URL = "/static/"
+WHITENOISE_USE_FINDERS = True
+
+# Signing in
+
+AUTH_USER_MODEL = "casino.User"
+AUTHENTICATION_BACKENDS = ["axes.backends.AxesStandaloneBackend", "django.contrib.auth.backends.ModelBackend"]
+PASSWORD_HASHERS = ["casino.passwords.Hasher"]
+AUTH_PASSWORD_VALIDATORS = [
+    {"NAME": f"django.contrib.auth.password_validation.{name}Validator"}
+    for name in ("UserAttributeSimilarity", "MinimumLength", "CommonPassword", "NumericPassword")
+]
+LOGIN_REDIRECT_URL = "admin:index"
+SESSION_COOKIE_AGE = CASINO_TOKEN_HOURS * 60 * 60
+REST_KNOX = {"TOKEN_TTL": timedelta(hours=CASINO_TOKEN_HOURS), "AUTH_HEADER_PREFIX": "Bearer"}
+
+# By name and address together, so that nobody can lock a stranger out of a live hand.
+AXES_LOCKOUT_PARAMETERS = [["username", "ip_address"]]
+AXES_FAILURE_LIMIT = 5
+AXES_COOLOFF_TIME = timedelta(minutes=15)
+AXES_RESET_ON_SUCCESS = True
+AXES_RESET_COOL_OFF_ON_FAILURE_DURING_LOCKOUT = False
+AXES_USERNAME_CALLABLE = "casino.lockout.attempted_name"
+AXES_LOCKOUT_CALLABLE = "casino.lockout.locked_out"
+AXES_DISABLE_ACCESS_LOG = True
+AXES_ENABLE_ADMIN = False
+
+# The API
+
+DATA_UPLOAD_MAX_MEMORY_SIZE = 64 * 1024
+CASINO_MAX_NESTING = 8
+
+REST_FRAMEWORK = {
+    "DEFAULT_AUTHENTICATION_CLASSES": ["casino.api.tokens.BearerAuthentication"],
+    "DEFAULT_PERMISSION_CLASSES": ["rest_framework.permissions.IsAuthenticated"],
+    "DEFAULT_THROTTLE_CLASSES": ["casino.api.throttling.RequestRate"],
+    "DEFAULT_PARSER_CLASSES": ["casino.api.limits.ShallowJSONParser"],
+    "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
+    "DEFAULT_CONTENT_NEGOTIATION_CLASS": "casino.api.limits.AlwaysJSON",
+    "DEFAULT_PAGINATION_CLASS": "ledger.api.pagination.NewestFirst",
+    "DEFAULT_SCHEMA_CLASS": "casino.api.schema.Schema",
+    "DEFAULT_METADATA_CLASS": None,
+    "EXCEPTION_HANDLER": "drf_standardized_errors.handler.exception_handler",
+}
+DRF_STANDARDIZED_ERRORS = {"EXCEPTION_HANDLER_CLASS": "casino.api.errors.Handler"}
+SPECTACULAR_SETTINGS = {
+    "TITLE": "Card room",
+    "VERSION": "1",
+    "DESCRIPTION": (
+        "Sign in with `auth/login/`, and send the token as `Authorization: Bearer TOKEN`.\n\n"
+        "Chips are JSON integers, and times are RFC 3339 in UTC. A refused request changes nothing. "
+        f"A body is at most {DATA_UPLOAD_MAX_MEMORY_SIZE:,} bytes, "
+        f"nested at most {CASINO_MAX_NESTING} deep.\n\n"
+        "Later releases add fields, statuses, error codes and types of event: ignore those you do not know."
+    ),
+    "SCHEMA_PATH_PREFIX": "/api/v1",
+    "SERVE_INCLUDE_SCHEMA": False,
+    "SERVE_AUTHENTICATION": [],
+    "COMPONENT_SPLIT_REQUEST": True,
+    "POSTPROCESSING_HOOKS": [],
+    "SWAGGER_UI_DIST": "SIDECAR",
+    "SWAGGER_UI_FAVICON_HREF": "SIDECAR",
+    "SWAGGER_UI_SETTINGS": {"deepLinking": True, "validatorUrl": None},
+}
+
+# Short timeouts and no retries: a frozen Redis must not hang whoever is talking to it.
+_REDIS_TIMEOUTS = {"socket_timeout": 0.5, "socket_connect_timeout": 0.5}
+
+CACHES: dict[str, dict[str, Any]] = {
+    "default": {
+        "BACKEND": "django.core.cache.backends.redis.RedisCache",
+        "LOCATION": REDIS_URL,
+        "OPTIONS": _REDIS_TIMEOUTS,
+    }
+    if REDIS_URL
+    else {"BACKEND": "django.core.cache.backends.locmem.LocMemCache", "OPTIONS": {"MAX_ENTRIES": 20_000}}
+}
+
+# The clock
+
+CELERY_BROKER_URL = REDIS_URL or "memory://localhost/"
+CELERY_BROKER_TRANSPORT_OPTIONS = (
+    # With ack emulation the worker exits when Redis dies. The sweep finds lost work without it.
+    {"ack_emulation": False, "max_retries": 0, **_REDIS_TIMEOUTS} if REDIS_URL else {"polling_interval": 0.05}
+)
+CELERY_BROKER_CONNECTION_MAX_RETRIES = None
+CELERY_BROKER_CONNECTION_RETRY_ON_STARTUP = True
+CELERY_TASK_PUBLISH_RETRY = False
+CELERY_TASK_IGNORE_RESULT = True
+CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
+CELERY_WORKER_HIJACK_ROOT_LOGGER = False
+# Otherwise a prefork worker closes the whole connection pool around every task.
+CELERY_DB_REUSE_MAX = 1000
+# Every job finds its own work in the database, so beat has nothing to remember.
+CELERY_BEAT_SCHEDULER = "celery.beat:Scheduler"
+
+LOGGING = {
+    "version": 1,
+    "disable_existing_loggers": False,
+    "formatters": {"plain": {"format": "{asctime} {levelname} {name}: {message}", "style": "{"}},
+    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
+    "root": {"handlers": ["stderr"], "level": "WARNING"},
+    "loggers": {
+        # A refusal is an answer, not news.
+        "django": {"handlers": [], "level": "ERROR"},
+        "axes": {"level": "ERROR"},
+        "psycopg.pool": {"level": "ERROR"},
+    },
+}
+
+UNFOLD = {"SITE_TITLE": "Card room", "SITE_HEADER": "Card room", "SITE_SYMBOL": "playing_cards"}

@@ -1,0 +1,17 @@
+from django.contrib import admin
+from django.urls import include, path
+from django.views.generic import RedirectView
+
+from casino import error_pages
+from casino.health import healthz
+
+urlpatterns = [
+    path("", RedirectView.as_view(pattern_name="api-docs")),
+    path("healthz", healthz),
+    path("api/v1/", include("casino.api.urls")),
+    path("admin/", admin.site.urls),
+]
+
+handler400 = error_pages.bad_request
+handler404 = error_pages.not_found
+handler500 = error_pages.server_error

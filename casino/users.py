@@ -1,0 +1,23 @@
+"""Making users."""
+
+from django.core.exceptions import ValidationError
+from django.db import IntegrityError, transaction
+
+from casino.models import User
+from ledger.cage import issue_opening_chips
+from tables.models import Profile
+
+
+@transaction.atomic
+def create_user(*, username: str, password_hash: str, chips: int = 0) -> User:
+    """Raises `ValidationError`. Hashing is slow, so callers do it before they take any lock."""
+    user = User(username=User.normalize_username(username), password=password_hash)
+    user.full_clean(validate_unique=False)
+    try:
+        user.save()
+    except IntegrityError:
+        raise ValidationError({"username": ValidationError("That name is taken.", code="unique")}) from None
+    Profile.objects.create(player=user)
+    if chips:
+        issue_opening_chips(player=user, amount=chips)
+    return user

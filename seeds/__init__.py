@@ -1,0 +1,1 @@
+"""Room files that ship with the package."""

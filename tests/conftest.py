@@ -1,0 +1,55 @@
+from datetime import UTC, datetime
+
+import hypothesis
+import pytest
+import time_machine
+from django.core.cache import cache
+from django.db import connection
+from django.test import TransactionTestCase
+
+from tests.support.guards import without_guards
+from tests.support.room import Room
+
+hypothesis.settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+hypothesis.settings.load_profile("seeded")
+
+OPENING_TIME = datetime(2026, 1, 5, 20, 0, tzinfo=UTC)
+
+
+def pytest_addoption(parser):
+    parser.addoption("--forbid-skips", action="store_true", help="count a skipped test as a failure")
+
+
+def pytest_runtest_setup(item):
+    if item.get_closest_marker("postgresql") and connection.vendor != "postgresql":
+        pytest.skip("needs PostgreSQL: run `.ci/with-servers make test`")
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(item):
+    report = yield
+    if report.skipped and item.config.getoption("--forbid-skips"):
+        report.outcome, report.longrepr = "failed", f"Skipped: {report.longrepr}"
+    return report
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _flush_past_the_guards():
+    """Django empties the database after a transactional test, which the ledger's triggers would refuse."""
+    flush = TransactionTestCase._fixture_teardown
+
+    def flush_unguarded(case):
+        with without_guards():
+            flush(case)
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(TransactionTestCase, "_fixture_teardown", flush_unguarded)
+        yield
+
+
+@pytest.fixture
+def room(db):
+    """Add `django_db(transaction=True)` to a test that needs real commits or threads."""
+    cache.clear()
+    with time_machine.travel(OPENING_TIME, tick=False) as traveller:
+        yield Room(traveller)
