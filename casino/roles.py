@@ -20,6 +20,7 @@ SEE_BOOKS = [
     "ledger.view_schedule",
     "ledger.view_scheduleversion",
     "ledger.view_reports",
+    "ledger.view_staffaction",
 ]
 SET_UP = ["tables.add_table", "tables.change_table", "ledger.add_schedule", "ledger.change_schedule"]
 
@@ -27,7 +28,14 @@ ROLES = {
     "dealer": [*SEE_PLAY, "tables.run_table"],
     "cashier": ["ledger.run_cage"],
     AUDITOR: [*SEE_PLAY, *SEE_BOOKS],
-    "manager": [*SEE_PLAY, *SEE_BOOKS, *SET_UP, "tables.run_table", "casino.view_user"],
+    "manager": [
+        *SEE_PLAY,
+        *SEE_BOOKS,
+        *SET_UP,
+        "tables.run_table",
+        "ledger.correct_books",
+        "casino.view_user",
+    ],
 }
 
 

@@ -2,6 +2,7 @@
 
 from django.db import transaction
 
+from ledger import staff_log
 from ledger.accounts import house_account, wallet
 from ledger.models import AccountKind, Transaction, TransactionKind
 from ledger.people import Person
@@ -30,4 +31,7 @@ def _over_the_counter(
         raise OwnAccount
     cage, purse = house_account(AccountKind.CAGE), wallet(player.pk)
     leg = Leg(purse, cage, amount) if kind == TransactionKind.WITHDRAWAL else Leg(cage, purse, amount)
-    return post(Posting(kind, [leg], actor=cashier))[0]
+    [record] = post(Posting(kind, [leg], actor=cashier))
+    if cashier:
+        staff_log.record(cashier, kind.value, user=player, detail=f"{amount} chips, transaction {record.pk}")
+    return record

@@ -64,6 +64,9 @@ class TransactionKind(models.TextChoices):
     STAKE = "stake"
     SETTLEMENT = "settlement"
     VOID = "void"
+    ADJUSTMENT = "adjustment"
+    REFUND = "refund", "Rake refund"
+    RAKEBACK = "rakeback"
 
 
 class Transaction(models.Model):
@@ -77,7 +80,10 @@ class Transaction(models.Model):
 
     class Meta:
         default_permissions = ("view",)
-        permissions = [("run_cage", "Can take deposits and pay withdrawals")]
+        permissions = [
+            ("run_cage", "Can take deposits and pay withdrawals"),
+            ("correct_books", "Can adjust a wallet and refund rake"),
+        ]
 
     def __str__(self) -> str:
         return f"Transaction {self.pk}"
@@ -238,6 +244,42 @@ class Share(models.Model):
 
     def __str__(self) -> str:
         return f"Seat {self.seat}"
+
+
+class Refund(models.Model):
+    """A settlement's rake, given back to its players out of expenses."""
+
+    settlement = models.OneToOneField(Settlement, models.PROTECT, related_name="refund")
+    transaction = models.OneToOneField(Transaction, models.PROTECT, related_name="refund")
+
+    class Meta:
+        default_permissions = ()
+
+    def __str__(self) -> str:
+        return f"Refund {self.pk}"
+
+
+class StaffAction(models.Model):
+    """One line of the staff log: who did what, when and why."""
+
+    at = models.DateTimeField(default=timezone.now)
+    #: Null for a command run in the shell.
+    actor = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="+")
+    action = models.CharField(max_length=32)
+    table = models.CharField(max_length=50, blank=True)
+    user = models.ForeignKey(
+        settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="+", verbose_name="concerning"
+    )
+    detail = models.TextField(blank=True)
+    reason = models.TextField(blank=True)
+
+    class Meta:
+        default_permissions = ("view",)
+        verbose_name = "staff log entry"
+        verbose_name_plural = "staff log"
+
+    def __str__(self) -> str:
+        return f"Log entry {self.pk}"
 
 
 class IdempotencyRecord(models.Model):

@@ -40,6 +40,12 @@ class OwnAccount(Refusal):
     status = 403
 
 
+class NotApplicable(Refusal):
+    """A button that does not fit things as they now are: it was pressed twice, or on a stale page."""
+
+    code = "not_applicable"
+
+
 class IdempotencyKeyReused(Refusal):
     code = "idempotency_key_reused"
     detail = "That Idempotency-Key was used for a different request."

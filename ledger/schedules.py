@@ -4,6 +4,7 @@ from typing import Any
 
 from django.db import transaction
 
+from ledger import staff_log
 from ledger.models import Schedule, ScheduleVersion
 from ledger.people import Person
 
@@ -23,4 +24,5 @@ def set_schedule(*, name: str, author: Person | None = None, **settings: Any) ->
         return latest
     version.number = latest.number + 1 if latest else 1
     version.save()
+    staff_log.record(author, "set_schedule", detail=str(version))
     return version

@@ -66,9 +66,3 @@ class RoundInProgress(Refusal):
 
 class LeftTooRecently(Refusal):
     code = "left_too_recently"
-
-
-class NotApplicable(Refusal):
-    """A dealer's button that does not fit the table as it now is."""
-
-    code = "not_applicable"

@@ -1,8 +1,8 @@
 """What a dealer does to a table."""
 
 from ledger.people import Person
+from ledger.refusals import NotApplicable
 from tables.models import Table
-from tables.refusals import NotApplicable
 from tables.services import deadlines, endings
 from tables.services.road import changing
 
