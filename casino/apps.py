@@ -1,9 +1,11 @@
 from django.apps import AppConfig
+from django.contrib.admin import apps as admin
 from django.db.models.signals import post_migrate
 
 
 class CasinoConfig(AppConfig):
     name = "casino"
+    default = True
     verbose_name = "People"
 
     def ready(self) -> None:
@@ -11,3 +13,8 @@ class CasinoConfig(AppConfig):
         from casino.roles import sync_roles
 
         post_migrate.connect(sync_roles, sender=self)
+
+
+class RoomAdminConfig(admin.AdminConfig):
+    default = False
+    default_site = "casino.admin_site.RoomSite"

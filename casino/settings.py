@@ -32,8 +32,8 @@ INSTALLED_APPS = [
     "casino",
     "tables",
     "ledger",
-    "unfold",
-    "django.contrib.admin",
+    "unfold.apps.BasicAppConfig",
+    "casino.apps.RoomAdminConfig",
     "django.contrib.auth",
     "django.contrib.contenttypes",
     "django.contrib.sessions",
@@ -184,4 +184,18 @@ LOGGING = {
     },
 }
 
-UNFOLD = {"SITE_TITLE": "Card room", "SITE_HEADER": "Card room", "SITE_SYMBOL": "playing_cards"}
+UNFOLD = {
+    "SITE_TITLE": "Card room",
+    "SITE_HEADER": "Card room",
+    "SITE_SYMBOL": "playing_cards",
+    "SITE_FAVICONS": [{"rel": "icon", "href": f"{STATIC_URL}room/icon.svg"}],
+    "SHOW_HISTORY": False,
+    "SIDEBAR": {"navigation": "casino.admin_site.menu"},
+    "STYLES": [f"{STATIC_URL}room/admin.css"],
+    "COLORS": {
+        "primary": {
+            str(weight): f"oklch({96 - weight * 0.07:.1f}% {0.03 if weight < 200 else 0.12} 162)"
+            for weight in (50, *range(100, 1000, 100), 950)
+        }
+    },
+}

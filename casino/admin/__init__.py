@@ -1,0 +1,1 @@
+from casino.admin import users  # noqa: F401
