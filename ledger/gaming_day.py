@@ -4,7 +4,10 @@ from datetime import UTC, date, datetime, timedelta
 from zoneinfo import ZoneInfo
 
 from django.conf import settings
+from django.db import connection
 from django.utils import timezone
+
+ONE_DAY = timedelta(days=1)
 
 
 def day_starts(day: date) -> datetime:
@@ -13,9 +16,25 @@ def day_starts(day: date) -> datetime:
 
 
 def gaming_day(moment: datetime) -> date:
+    """The day by the clock and the settings alone."""
     day = moment.astimezone(ZoneInfo(settings.TIME_ZONE)).date()
-    return day if moment >= day_starts(day) else day - timedelta(days=1)
+    return day if moment >= day_starts(day) else day - ONE_DAY
+
+
+def last_cut_off() -> date | None:
+    """The latest day that takes no more postings."""
+    # Every posting asks, and the ORM would take ten times as long over it.
+    with connection.cursor() as cursor:
+        cursor.execute("SELECT day FROM ledger_cutoff ORDER BY day DESC LIMIT 1")
+        row = cursor.fetchone()
+    return row[0] if row else None
+
+
+def open_day(moment: datetime) -> date:
+    """The day that a posting falls in. A slow clock or a new cut-off or zone cannot reopen a day."""
+    day, ended = gaming_day(moment), last_cut_off()
+    return ended + ONE_DAY if ended and day <= ended else day
 
 
 def today() -> date:
-    return gaming_day(timezone.now())
+    return open_day(timezone.now())

@@ -7,7 +7,8 @@ from typing import NamedTuple
 from django.db import transaction
 from django.utils import timezone
 
-from ledger.gaming_day import gaming_day
+from ledger.barrier import POSTINGS
+from ledger.gaming_day import open_day
 from ledger.models import HOUSE_KINDS, MAX_CHIPS, Account, Transaction, TransactionKind, Transfer
 from ledger.people import Person
 from ledger.refusals import BalanceLimit, BrokenInvariant, InsufficientChips
@@ -40,6 +41,7 @@ def post(*postings: Posting) -> list[Transaction]:
         if not posting.legs or any(type(leg.amount) is not int or leg.amount < 1 for leg in posting.legs):
             raise BrokenInvariant("A posting moves whole, positive numbers of chips.")
 
+    POSTINGS.enter()
     accounts = [side for posting in postings for leg in posting.legs for side in (leg.source, leg.target)]
     balances = dict(
         Account.objects.select_for_update(no_key=True)
@@ -49,7 +51,7 @@ def post(*postings: Posting) -> list[Transaction]:
     )
 
     now = timezone.now()
-    day = gaming_day(now)
+    day = open_day(now)
     records, transfers = [], []
     for posting in postings:
         actor_id = posting.actor.pk if posting.actor else None

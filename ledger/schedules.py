@@ -5,6 +5,7 @@ from typing import Any
 from django.db import transaction
 
 from ledger import staff_log
+from ledger.barrier import SCHEDULES
 from ledger.models import Schedule, ScheduleVersion
 from ledger.people import Person
 
@@ -18,6 +19,7 @@ def set_schedule(*, name: str, author: Person | None = None, **settings: Any) ->
     version = ScheduleVersion(author_id=author.pk if author else None, **settings)
     version.clean_fields(exclude=["schedule", "number", "author"])
 
+    SCHEDULES.enter()
     version.schedule, _ = Schedule.objects.select_for_update(no_key=True).get_or_create(name=name)
     latest = version.schedule.versions.order_by("number").last()
     if latest and latest.terms == version.terms:

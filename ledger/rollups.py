@@ -1,0 +1,148 @@
+"""A day's figures, worked out from its postings and settlements.
+
+Closing a day stores these rows, reports use them for days still open, and verification compares the two.
+A row's fields are those of its model. Call these in a snapshot, unless the days are cut off.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from datetime import date
+from itertools import groupby
+from operator import itemgetter
+from typing import Any, NamedTuple
+
+from django.db.models import Sum
+
+from ledger.models import (
+    BookRollup,
+    PlayerRollup,
+    Refund,
+    ScheduleVersion,
+    Share,
+    TableRollup,
+    Transaction,
+    Transfer,
+)
+
+CHUNK = 2_000
+
+
+class TableRow(NamedTuple):
+    day: date
+    table: str
+    game: str
+    dealer_id: int | None
+    rounds: int
+    pots: int
+    rake: int
+    capped: int
+    unraked: int
+    refunded: int
+
+
+class PlayerRow(NamedTuple):
+    day: date
+    table: str
+    game: str
+    dealer_id: int | None
+    player_id: int
+    rounds: int
+    pots: int
+    rake: int
+    capped: int
+    unraked: int
+    refunded: int
+
+
+class BookRow(NamedTuple):
+    day: date
+    account_kind: str
+    transaction_kind: str
+    debit: int
+    credit: int
+
+
+#: The model that stores each kind of row.
+MODELS: dict[Any, Any] = {TableRow: TableRollup, PlayerRow: PlayerRollup, BookRow: BookRollup}
+
+
+def days_with_postings(first: date, last: date) -> Iterator[date]:
+    """Those from `first` to `last`, at one step through the index for each."""
+    days = Transaction.objects.order_by("gaming_day").values_list("gaming_day", flat=True)
+    day = days.filter(gaming_day__gte=first).first()
+    while day and day <= last:
+        yield day
+        day = days.filter(gaming_day__gt=day).first()
+
+
+def table_rows(first: date, last: date) -> Iterator[TableRow]:
+    for day in days_with_postings(first, last):
+        yield from rake_rows(day)[0]
+
+
+def player_rows(first: date, last: date) -> Iterator[PlayerRow]:
+    for day in days_with_postings(first, last):
+        yield from rake_rows(day)[1]
+
+
+def book_rows(first: date, last: date) -> Iterator[BookRow]:
+    for day in days_with_postings(first, last):
+        sums: dict[tuple[str, str], list[int]] = defaultdict(lambda: [0, 0])
+        moved = Transfer.objects.filter(transaction__gaming_day=day).order_by()
+        for kind, source, target, chips in moved.values_list(
+            "transaction__kind", "source__kind", "target__kind"
+        ).annotate(Sum("amount")):
+            sums[source, kind][0] += chips
+            sums[target, kind][1] += chips
+        for (account_kind, kind), (debit, credit) in sums.items():
+            yield BookRow(day, account_kind, kind, debit, credit)
+
+
+def all_rows(day: date) -> dict[Any, list[Any]]:
+    """Every roll-up of one day, by the type of its rows."""
+    tables, players = rake_rows(day)
+    return {TableRow: tables, PlayerRow: players, BookRow: list(book_rows(day, day))}
+
+
+def rake_rows(day: date) -> tuple[list[TableRow], list[PlayerRow]]:
+    """One day by table and by player, in a single pass."""
+    tables: dict[tuple[Any, ...], list[int]] = defaultdict(lambda: [0] * 6)
+    players: dict[tuple[Any, ...], list[int]] = defaultdict(lambda: [0] * 6)
+    terms = {version.pk: version.terms for version in ScheduleVersion.objects.all()}
+    where = ("settlement__table", "settlement__game", "settlement__dealer")
+
+    settled = (
+        Share.objects.filter(settlement__gaming_day=day)
+        .order_by("settlement__id")
+        .values_list(
+            "settlement", *where, "settlement__schedule_version", "player", "staked", "returned", "rake"
+        )
+    )
+    for (_, table, game, dealer, version), group in groupby(
+        settled.iterator(CHUNK), itemgetter(0, 1, 2, 3, 4)
+    ):
+        shares = [(player, staked - returned, rake) for *_, player, staked, returned, rake in group]
+        total = sum(share[2] for share in shares)
+        capped, unraked = total > 0 and total == terms[version].cap(len(shares)), total == 0
+        _count(tables[table, game, dealer], sum(share[1] for share in shares), total, capped, unraked)
+        for player, chips, rake in shares:
+            _count(players[table, game, dealer, player], chips, rake, capped, unraked)
+
+    refunds = Refund.objects.filter(transaction__gaming_day=day).values("settlement")
+    refunded = Share.objects.filter(settlement__in=refunds, rake__gt=0).order_by()
+    for table, game, dealer, player, rake in refunded.values_list(*where, "player", "rake"):
+        tables[table, game, dealer][-1] += rake
+        players[table, game, dealer, player][-1] += rake
+
+    return (
+        [TableRow._make((day, *key, *figures)) for key, figures in tables.items()],
+        [PlayerRow._make((day, *key, *figures)) for key, figures in players.items()],
+    )
+
+
+def _count(figures: list[int], chips: int, rake: int, capped: bool, unraked: bool) -> None:
+    figures[0] += 1
+    figures[1] += chips
+    figures[2] += rake
+    figures[3] += capped
+    figures[4] += unraked

@@ -1,0 +1,153 @@
+"""The hash chain over postings, settlements and schedules. `docs/seals.md` specifies it."""
+
+import hashlib
+from collections.abc import Iterator
+from datetime import timedelta
+from itertools import chain
+
+import msgspec
+from django.db import IntegrityError, transaction
+from django.db.models import Max
+from django.utils import timezone
+
+from ledger.barrier import POSTINGS, SCHEDULES
+from ledger.models import ScheduleVersion, Seal, Transaction
+from ledger.records import Record, schedule_records, stamp, transaction_records
+
+#: The head of a chain with nothing in it.
+GENESIS = "0" * 64
+INTERVAL = timedelta(minutes=1)
+#: A backlog is cut into several seals, so that none takes long or needs much memory.
+MOST_TRANSACTIONS = 5_000
+TRAIL_BYTES = 2
+SEALS_PAGE = 50
+
+_canonical = msgspec.json.Encoder(order="sorted").encode
+
+
+def link(head: str, record: Record) -> str:
+    """The chain's hash once the record is added.
+
+    >>> link(GENESIS, {"b": 1, "a": None}) == hashlib.sha256(b"0" * 64 + b'{"a":null,"b":1}').hexdigest()
+    True
+    """
+    return hashlib.sha256(head.encode() + _canonical(record)).hexdigest()
+
+
+def trail_mark(head: str) -> bytes:
+    return bytes.fromhex(head[: 2 * TRAIL_BYTES])
+
+
+def seal_record(seal: Seal) -> Record:
+    return {
+        "type": "seal",
+        "id": seal.pk,
+        "at": stamp(seal.at),
+        "last_transaction": seal.last_transaction,
+        "last_schedule_version": seal.last_schedule_version,
+    }
+
+
+def newest_seal() -> Seal | None:
+    return Seal.objects.defer("trail").order_by("pk").last()
+
+
+def is_due() -> bool:
+    """Whether there is something to seal, and the last seal is old enough."""
+    last = newest_seal()
+    # A seal from the future was made by a host with a fast clock, and is no reason to wait.
+    if last and abs(timezone.now() - last.at) < INTERVAL:
+        return False
+    return not _covers(last, _last_id(Transaction), _last_id(ScheduleVersion))
+
+
+def seal() -> str:
+    """Seal all that has been committed, and give the chain's head. May raise `WritersBusy`."""
+    with POSTINGS.closed():
+        transactions = _last_id(Transaction)
+    # Second, so that no settlement is sealed before its schedule.
+    with SCHEDULES.closed():
+        versions = _last_id(ScheduleVersion)
+    while not _covers(last := newest_seal(), transactions, versions):
+        following = _seal_after(last, transactions, versions)
+        try:
+            with transaction.atomic():
+                following.save(force_insert=True)
+        except IntegrityError:
+            # If another sealer took the number, go on from its seal.
+            if not Seal.objects.filter(pk=following.pk).exists():
+                raise
+    return last.hash if last else GENESIS
+
+
+def _last_id(model: type[Transaction | ScheduleVersion]) -> int:
+    return model.objects.aggregate(last=Max("pk"))["last"] or 0
+
+
+def _covers(seal: Seal | None, transactions: int, versions: int) -> bool:
+    if seal is None:
+        return not transactions and not versions
+    return seal.last_transaction >= transactions and seal.last_schedule_version >= versions
+
+
+def _seal_after(last: Seal | None, transactions: int, versions: int) -> Seal:
+    last = last or Seal(pk=0, hash=GENESIS, last_transaction=0, last_schedule_version=0)
+    seal = Seal(
+        pk=last.pk + 1,
+        at=timezone.now(),
+        last_transaction=max(
+            last.last_transaction, min(transactions, last.last_transaction + MOST_TRANSACTIONS)
+        ),
+        last_schedule_version=max(last.last_schedule_version, versions),
+    )
+    records = chain(
+        _Queue(schedule_records(after=last.last_schedule_version)).up_to(seal.last_schedule_version),
+        _Queue(transaction_records(after=last.last_transaction)).up_to(seal.last_transaction),
+    )
+    head, trail = last.hash, bytearray()
+    for record in records:
+        head = link(head, record)
+        trail += trail_mark(head)
+    seal.hash, seal.trail = link(head, seal_record(seal)), bytes(trail)
+    return seal
+
+
+class _Queue:
+    """Records in order of id, handed out a seal's worth at a time."""
+
+    def __init__(self, records: Iterator[Record]) -> None:
+        self._records = records
+        self._next = next(records, None)
+
+    def up_to(self, last: int) -> Iterator[Record]:
+        while self._next and self._next["id"] <= last:
+            yield self._next
+            self._next = next(self._records, None)
+
+
+def seals_with_records() -> Iterator[tuple[Seal, Iterator[Record]]]:
+    """Each seal so far, with the records in its range as they now stand. Read those before the next seal."""
+    # Read first: outside a snapshot, a later seal might cover records that the queues had missed.
+    newest = newest_seal()
+    if newest is None:
+        return
+    seals = Seal.objects.filter(pk__lte=newest.pk).order_by("pk")
+    schedules, transactions = _Queue(schedule_records()), _Queue(transaction_records())
+    page = list(seals[:SEALS_PAGE])
+    while page:
+        for seal in page:
+            yield (
+                seal,
+                chain(schedules.up_to(seal.last_schedule_version), transactions.up_to(seal.last_transaction)),
+            )
+        page = list(seals.filter(pk__gt=page[-1].pk)[:SEALS_PAGE])
+
+
+def sealed_rows() -> Iterator[Record]:
+    """The whole chain as JSON values: each seal's records, then the seal with its `hash`.
+
+    It takes constant memory and needs no snapshot, since what is sealed never changes.
+    """
+    for seal, records in seals_with_records():
+        yield from records
+        yield {**seal_record(seal), "hash": seal.hash}
