@@ -3,7 +3,9 @@ from typing import Any, ClassVar
 
 from django.contrib.auth import models as auth
 from django.core.exceptions import ValidationError
-from django.db import models
+from django.db import models, transaction
+
+from ledger import staff_log
 
 
 def name_key(username: str) -> str:
@@ -18,6 +20,12 @@ def name_key(username: str) -> str:
 class UserManager(auth.UserManager["User"]):
     def get_by_natural_key(self, username: str | None) -> "User":
         return self.get(name_key=name_key(username or ""))
+
+    @transaction.atomic
+    def create_superuser(self, *args: Any, **kwargs: Any) -> "User":
+        user = super().create_superuser(*args, **kwargs)
+        staff_log.record(None, "create_user", user=user, detail="superuser")
+        return user
 
 
 class User(auth.AbstractUser):

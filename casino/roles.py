@@ -6,8 +6,13 @@ from typing import Any
 from django.apps import apps
 from django.contrib.auth.management import create_permissions
 from django.contrib.auth.models import Group, Permission
+from django.core.exceptions import ValidationError
+from django.db import transaction
 
+from casino.api.tokens import end_tokens
 from casino.models import User
+from ledger import staff_log
+from ledger.people import Person
 from tables.viewing import AUDITOR
 
 SEE_PLAY = ["tables.view_table", "tables.view_stay", "tables.view_round", "tables.view_match"]
@@ -53,9 +58,31 @@ def sync_roles(**kwargs: Any) -> None:
         group.permissions.set(permissions[name] for name in names if name in permissions)
 
 
-def set_roles(user: User, roles: Iterable[str]) -> None:
+@transaction.atomic
+def set_roles(user: User, roles: Iterable[str], *, actor: Person | None = None, reason: str = "") -> None:
+    """Raises `ValidationError`. With no actor, it is a command run in the shell."""
     groups = list(Group.objects.filter(name__in=roles))
+    wanted = {group.name for group in groups}
+    held = check_roles(user, wanted, actor=actor)
+    user.is_staff = bool(wanted) or user.is_superuser
+    user.save(update_fields=["is_staff"])
+    if wanted == held:
+        return
     user.groups.set(groups)
-    if user.is_staff != (bool(groups) or user.is_superuser):
-        user.is_staff = not user.is_staff
-        user.save(update_fields=["is_staff"])
+    if wanted and not held:
+        # A player's token was had without a one-time code, and must not turn into a staff token.
+        end_tokens(user)
+    before, after = ({"roles": ", ".join(sorted(names)) or "none"} for names in (held, wanted))
+    staff_log.record(actor, "set_roles", user=user, detail=staff_log.changes(before, after), reason=reason)
+
+
+def check_roles(user: User, wanted: set[str], *, actor: Person | None) -> set[str]:
+    """Lock the user, and give the roles that they hold now if they may have those wanted."""
+    User.objects.select_for_update(no_key=True).values_list("pk").get(pk=user.pk)
+    held = set(Group.objects.filter(user=user).values_list("name", flat=True))
+    if wanted - held:
+        if actor == user:
+            raise ValidationError({"roles": "Nobody can give themselves a role."})
+        if stay := user.stays.filter(ended_at=None).first():
+            raise ValidationError({"roles": f"{user} is seated at {stay.table}, and staff cannot play."})
+    return held

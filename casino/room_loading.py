@@ -13,12 +13,15 @@ from casino.models import User, name_key
 from casino.roles import set_roles
 from casino.room_file import KEYS, Room, RoomFileError
 from casino.users import create_user
+from ledger import staff_log
 from ledger.models import Schedule
 from ledger.refusals import Refusal
 from ledger.schedules import set_schedule
 from tables.games.registry import GAMES
 from tables.models import Profile, Table
 from tables.services.setup import set_table
+
+REASON = "Room file"
 
 
 def load_room(room: Room) -> dict[str, str]:
@@ -35,10 +38,10 @@ def load_room(room: Room) -> dict[str, str]:
     with transaction.atomic():
         for name, settings in sorted(room.schedules.items()):
             with _blamed_on("schedules", name):
-                set_schedule(name=name, **settings)
+                set_schedule(name=name, reason=REASON, **settings)
         for slug, settings in sorted(room.tables.items()):
             with _blamed_on("tables", slug):
-                set_table(wanted=_table(slug, settings))
+                set_table(wanted=_table(slug, settings), reason=REASON)
         for name, settings in room.users.items():
             with _blamed_on("users", name):
                 _set_user(name, settings, hashes.get(name))
@@ -57,14 +60,17 @@ def _table(slug: str, settings: dict[str, Any]) -> Table:
 
 def _set_user(name: str, settings: dict[str, Any], password_hash: str | None) -> None:
     if password_hash:
-        user = create_user(username=name, password_hash=password_hash, chips=settings.get("chips", 0))
+        chips = settings.get("chips", 0)
+        user = create_user(username=name, password_hash=password_hash, chips=chips)
+        staff_log.record(None, "create_user", user=user, detail=f"{chips} opening chips", reason=REASON)
     else:
         user = User.objects.get_by_natural_key(name)
-    set_roles(user, settings.get("roles", []))
+    set_roles(user, settings.get("roles", []), reason=REASON)
     profile, _ = Profile.objects.get_or_create(player=user)
     if profile.is_bot != settings.get("bot", False):
         profile.is_bot = not profile.is_bot
         profile.save(update_fields=["is_bot"])
+        staff_log.record(None, "set_bot", user=user, detail=f"bot: {profile.is_bot}", reason=REASON)
 
 
 @contextmanager

@@ -1,10 +1,13 @@
-"""Making users."""
+"""Making users, and shutting them out."""
 
 from django.core.exceptions import ValidationError
 from django.db import IntegrityError, transaction
 
+from casino.api.tokens import end_tokens
 from casino.models import User
+from ledger import staff_log
 from ledger.cage import issue_opening_chips
+from ledger.people import Person
 from tables.models import Profile
 
 
@@ -21,3 +24,12 @@ def create_user(*, username: str, password_hash: str, chips: int = 0) -> User:
     if chips:
         issue_opening_chips(player=user, amount=chips)
     return user
+
+
+@transaction.atomic
+def set_active(user: User, active: bool, *, actor: Person, reason: str) -> None:
+    """An inactive user cannot sign in. Their chips and history stay."""
+    user.is_active = active
+    if User.objects.filter(pk=user.pk).exclude(is_active=active).update(is_active=active):
+        end_tokens(user)
+        staff_log.record(actor, "reactivate" if active else "deactivate", user=user, reason=reason)

@@ -13,7 +13,9 @@ SETTINGS = ("rate_bp", "rounding", "caps", "min_pot", "no_bet_no_drop", "no_rake
 
 
 @transaction.atomic
-def set_schedule(*, name: str, author: Person | None = None, **settings: Any) -> ScheduleVersion:
+def set_schedule(
+    *, name: str, author: Person | None = None, reason: str = "", **settings: Any
+) -> ScheduleVersion:
     """Put these settings in force, making a version only if they differ. Raises `ValidationError`."""
     Schedule(name=name).clean_fields()
     version = ScheduleVersion(author_id=author.pk if author else None, **settings)
@@ -26,5 +28,18 @@ def set_schedule(*, name: str, author: Person | None = None, **settings: Any) ->
         return latest
     version.number = latest.number + 1 if latest else 1
     version.save()
-    staff_log.record(author, "set_schedule", detail=str(version))
+    changes = staff_log.changes(_in_words(latest) if latest else {}, _in_words(version))
+    staff_log.record(author, "set_schedule", detail=f"{version}. {changes}", reason=reason)
     return version
+
+
+def caps_text(caps: dict[str, int]) -> str:
+    """
+    >>> caps_text({"4": 30, "2": 15})
+    '2 = 15, 4 = 30'
+    """
+    return ", ".join(f"{players} = {caps[players]}" for players in sorted(caps, key=int))
+
+
+def _in_words(version: ScheduleVersion) -> dict[str, object]:
+    return {name: getattr(version, name) for name in SETTINGS} | {"caps": caps_text(version.caps) or "none"}

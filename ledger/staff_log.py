@@ -1,5 +1,7 @@
 """The append-only log of what staff do. A service writes its line in the transaction that does the work."""
 
+from collections.abc import Mapping
+
 from ledger.models import StaffAction
 from ledger.people import Person
 from ledger.refusals import BadInput
@@ -27,3 +29,18 @@ def record(
 def require_reason(reason: str) -> None:
     if not reason.strip():
         raise BadInput("Give a reason.", attr="reason", code="required")
+
+
+def changes(before: Mapping[str, object], after: Mapping[str, object]) -> str:
+    """Settings in words, for a line's detail. Those that have not changed are left out.
+
+    >>> changes({"ante": 10, "seats": 6}, {"ante": 20, "seats": 6})
+    'ante: 10 → 20'
+    >>> changes({}, {"ante": 20, "buy_in": None, "seats": 6})
+    'ante: 20; seats: 6'
+    """
+    return "; ".join(
+        f"{name}: {before[name]} → {value}" if name in before else f"{name}: {value}"
+        for name, value in after.items()
+        if value != before.get(name)
+    )

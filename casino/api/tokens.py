@@ -18,6 +18,10 @@ def issue_token(user: User) -> tuple[str, datetime]:
     return token, record.expiry
 
 
+def end_tokens(user: User) -> None:
+    AuthToken.objects.filter(user=user).delete()
+
+
 class BearerAuthentication(TokenAuthentication):
     def authenticate_credentials(self, token: bytes) -> Any:
         # knox would fail on bytes that are not UTF-8.

@@ -10,14 +10,7 @@ from unfold import widgets
 from ledger import schedules
 from ledger.admin.base import ReadOnlyInline, RoomAdmin
 from ledger.models import Schedule, ScheduleVersion, validate_caps
-
-
-def caps_text(caps: dict[str, int]) -> str:
-    """
-    >>> caps_text({"4": 30, "2": 15})
-    '2 = 15, 4 = 30'
-    """
-    return ", ".join(f"{players} = {caps[players]}" for players in sorted(caps, key=int))
+from ledger.schedules import caps_text
 
 
 class CapsField(forms.CharField):

@@ -3,6 +3,7 @@
 from django.core.exceptions import ValidationError
 from django.db import transaction
 
+from ledger import staff_log
 from ledger.accounts import house_account
 from ledger.models import AccountKind
 from ledger.people import Person
@@ -25,7 +26,7 @@ CHANGED_WHILE_EMPTY = ("seats", "ante", "min_buy_in", "max_buy_in", "buy_in", "a
 
 
 @transaction.atomic
-def set_table(*, wanted: Table, actor: Person | None = None) -> Table:
+def set_table(*, wanted: Table, actor: Person | None = None, reason: str = "") -> Table:
     """Make the table with this slug, or give it these settings. Raises `ValidationError`.
 
     Only the slug and the settings of `wanted` are read, so a stale copy cannot disturb play.
@@ -34,7 +35,9 @@ def set_table(*, wanted: Table, actor: Person | None = None) -> Table:
     wanted.clean_fields(exclude=[field.name for field in Table._meta.fields if field.name not in fields])
     wanted.clean()
     table = Table.objects.select_for_update(no_key=True).filter(slug=wanted.slug).first()
+    changes = staff_log.changes(_settings(table) if table else {}, _settings(wanted))
     if table is None:
+        staff_log.record(actor, "create_table", table=wanted.slug, detail=changes, reason=reason)
         return Table.objects.create(
             **{name: getattr(wanted, name) for name in fields},
             pot=house_account(AccountKind.POT, wanted.slug),
@@ -47,7 +50,12 @@ def set_table(*, wanted: Table, actor: Person | None = None) -> Table:
         for name in changed:
             setattr(change.table, name, getattr(wanted, name))
         change.tell("table_changed")
+        staff_log.record(actor, "change_table", table=table.slug, detail=changes, reason=reason)
     return change.table
+
+
+def _settings(table: Table) -> dict[str, object]:
+    return {name: getattr(table, name) for name in SETTINGS}
 
 
 def check_changes(table: Table, wanted: Table) -> list[str]:
