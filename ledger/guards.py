@@ -9,6 +9,7 @@ from typing import Any
 
 from django.db import connection, migrations
 from django.db.backends.base.schema import BaseDatabaseSchemaEditor
+from django.db.backends.utils import CursorWrapper
 from django.db.migrations.loader import MigrationLoader
 
 REFUSE_FUNCTION = """
@@ -38,6 +39,37 @@ class Trigger(migrations.RunPython):
         editor.execute(f"DROP TRIGGER IF EXISTS {self.name}{on_table}")
 
 
+class NoReplace(Trigger):
+    """SQLite's INSERT OR REPLACE deletes the row that it clashes with, and fires no delete trigger.
+
+    This refuses a clash on any unique key that the table has when the trigger is made.
+    """
+
+    def _create(self, apps: Any, editor: BaseDatabaseSchemaEditor) -> None:
+        if editor.connection.vendor == "sqlite":
+            with editor.connection.cursor() as cursor:
+                clashes = " OR ".join(self._clashes(cursor))
+            message = f"Rows of {self.table} are unique, and never replaced"
+            refuse(self.name, self.table, "INSERT", message, sqlite=clashes)._create(apps, editor)
+
+    def _clashes(self, cursor: CursorWrapper) -> Iterator[str]:
+        def columns(pragma: str, subject: str) -> list[str]:
+            cursor.execute(f"SELECT name FROM pragma_{pragma}(%s)", [subject])
+            return [f'"{name}"' for (name,) in cursor.fetchall()]
+
+        yield f"NEW.id IN (SELECT id FROM {self.table})"
+        new_row = ", ".join(f"NEW.{column} AS {column}" for column in columns("table_info", self.table))
+        cursor.execute(
+            "SELECT name, sql FROM pragma_index_list(%s) JOIN sqlite_master USING (name) WHERE [unique]",
+            [self.table],
+        )
+        for index, definition in cursor.fetchall():
+            clash = [f"{column} = NEW.{column}" for column in columns("index_info", index)]
+            if condition := (definition or "").partition(" WHERE ")[2]:
+                clash += [f"({condition})", f"(SELECT {condition} FROM (SELECT {new_row}))"]
+            yield f"EXISTS (SELECT 1 FROM {self.table} WHERE {' AND '.join(clash)})"
+
+
 def refuse(name: str, table: str, event: str, message: str, **conditions: str) -> Trigger:
     """Refuse `event` on the rows that meet the condition, in each database that is given one."""
     start = f"CREATE TRIGGER {name} BEFORE {event} ON {table} FOR EACH ROW WHEN"
@@ -60,8 +92,7 @@ def never_deleted(table: str) -> list[Trigger]:
     return [
         refuse(f"{table}_no_delete", table, "DELETE", message, sqlite="true", postgresql="true"),
         Trigger(f"{table}_no_truncate", table, postgresql=[truncate]),
-        # INSERT OR REPLACE would delete the old row without firing the delete trigger.
-        refuse(f"{table}_no_replace", table, "INSERT", message, sqlite=f"NEW.id IN (SELECT id FROM {table})"),
+        NoReplace(f"{table}_no_replace", table, sqlite=[]),
     ]
 
 

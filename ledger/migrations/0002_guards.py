@@ -12,6 +12,12 @@ BEGIN
         WHERE (id = NEW.source_id AND balance - NEW.amount = NEW.source_balance AND kind <> 'rake')
            OR (id = NEW.target_id AND balance + NEW.amount = NEW.target_balance)
     );
+    -- INSERT OR IGNORE would skip an update that broke one of the account's checks, and keep the other.
+    SELECT RAISE(ABORT, 'A transfer must leave both balances within their bounds')
+    WHERE max(-NEW.source_balance, NEW.target_balance) > 1000000000000000 OR (
+        NEW.source_balance < 0
+        AND (SELECT kind FROM ledger_account WHERE id = NEW.source_id) NOT IN ('cage', 'expenses')
+    );
     UPDATE ledger_account SET balance = NEW.source_balance WHERE id = NEW.source_id;
     UPDATE ledger_account SET balance = NEW.target_balance WHERE id = NEW.target_id;
 END
