@@ -4,14 +4,16 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import asdict
 
-from django.db.models import Sum
+from django.db.models import F, Sum
 
 from ledger.guards import missing_guards
 from ledger.models import (
     HOUSE_KINDS,
     Account,
     AccountKind,
+    ScheduleVersion,
     Settlement,
+    Share,
     Transaction,
     TransactionKind,
     Transfer,
@@ -79,6 +81,12 @@ def settlements_match_postings() -> Iterator[str]:
         "round", flat=True
     ):
         yield f"The settlement of round {pk} has no transaction."
+    unscheduled = Settlement.objects.exclude(schedule_version__in=ScheduleVersion.objects.all())
+    for pk in unscheduled.values_list("round", flat=True):
+        yield f"The settlement of round {pk} has no schedule version."
+    misnamed = Share.objects.exclude(player=F("stack__player"))
+    for pk, seat in misnamed.values_list("settlement__round", "seat"):
+        yield f"The settlement of round {pk} names a player in seat {seat} with somebody else's stack."
 
     rake_accounts = dict(Account.objects.filter(kind=AccountKind.RAKE).values_list("table", "pk"))
     settlements = (
