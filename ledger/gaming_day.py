@@ -18,7 +18,10 @@ def day_starts(day: date) -> datetime:
 def gaming_day(moment: datetime) -> date:
     """The day by the clock and the settings alone."""
     day = moment.astimezone(ZoneInfo(settings.TIME_ZONE)).date()
-    return day if moment >= day_starts(day) else day - ONE_DAY
+    # A cut-off that the clocks skip can slip past midnight, and then this takes two steps.
+    while moment < day_starts(day):
+        day -= ONE_DAY
+    return day
 
 
 def last_cut_off() -> date | None:
