@@ -182,7 +182,7 @@ class Backhand(Engine):
             events.append(Event("tokens_returned"))
         return events
 
-    def void(self) -> None:
+    def _void(self) -> None:
         self.turn = None
         self.tokens_returned = True
 

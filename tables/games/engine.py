@@ -135,9 +135,13 @@ class Engine(ABC):
     def house_move(self) -> Move:
         """The move made for a player who runs out of time."""
 
-    @abstractmethod
     def void(self) -> None:
-        """End the round with no result."""
+        """End the round with no result. One that is already over stays as it is."""
+        if self.turn is not None:
+            self._void()
+
+    @abstractmethod
+    def _void(self) -> None: ...
 
     @abstractmethod
     def ranking(self) -> dict[int, int]:

@@ -176,7 +176,7 @@ class StraightFace(Engine):
         for player in self.players:
             player.deck.pile.discards += player.laid
 
-    def void(self) -> None:
+    def _void(self) -> None:
         self._end()
 
     def ranking(self) -> dict[int, int]:
