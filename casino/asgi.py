@@ -1,7 +1,7 @@
 """The site for an ASGI server.
 
 Django runs as WSGI on a fixed pool of threads, which keep their database connections. Its own ASGI handler
-would start a thread and open a connection for every request.
+would start a thread and open a connection for every request. Streams go around that pool.
 """
 
 from typing import Any
@@ -10,10 +10,12 @@ from a2wsgi import WSGIMiddleware
 from django.conf import settings
 
 from casino import wsgi
+from casino.streams.app import PATH, Streams
 
 WEB_THREADS = 8
 
 _site: Any = WSGIMiddleware(wsgi.application, workers=WEB_THREADS)  # type: ignore[arg-type]
+streams = Streams(wsgi.application)
 
 
 async def application(scope: dict[str, Any], receive: Any, send: Any) -> None:
@@ -36,4 +38,8 @@ async def application(scope: dict[str, Any], receive: Any, send: Any) -> None:
     headers = [
         header for header in scope["headers"] if header[0] not in (b"content-length", b"transfer-encoding")
     ]
-    await _site({**scope, "headers": [*headers, (b"content-length", b"%d" % len(body))]}, replay, send)
+    scope = {**scope, "headers": [*headers, (b"content-length", b"%d" % len(body))]}
+    if PATH.fullmatch(scope["path"]):
+        await streams(scope, replay, receive, send)
+    else:
+        await _site(scope, replay, send)

@@ -57,6 +57,14 @@ def listen(host: str, port: int) -> tuple[socket.socket, str]:
     return listener, f"http://{name}:{listener.getsockname()[1]}"
 
 
+class Server(uvicorn.Server):
+    async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+        from casino.asgi import streams
+
+        streams.close()
+        await super().shutdown(sockets)
+
+
 def serve(listener: socket.socket, on_ready: Callable[[], None]) -> None:
     """Run until Ctrl-C or SIGTERM."""
     connection.close()
@@ -70,7 +78,7 @@ def serve(listener: socket.socket, on_ready: Callable[[], None]) -> None:
         timeout_graceful_shutdown=STOP_SECONDS,
     )
     config.load()
-    server = uvicorn.Server(config)
+    server = Server(config)
 
     def stop(*signalled: Any) -> None:
         server.should_exit = True

@@ -2,12 +2,14 @@ from django.urls import include, path, re_path
 from drf_spectacular.views import SpectacularJSONAPIView, SpectacularSwaggerView
 
 from casino.api.auth import LoginView, LogoutView, RegisterView
+from casino.api.stream import StreamView
 from casino.error_pages import not_found
 
 urlpatterns = [
     path("auth/login/", LoginView.as_view()),
     path("auth/logout/", LogoutView.as_view()),
     path("auth/register/", RegisterView.as_view()),
+    path("tables/<slug:slug>/stream/", StreamView.as_view()),
     path("", include("tables.api.urls")),
     path("", include("ledger.api.urls")),
     path("schema/", SpectacularJSONAPIView.as_view(), name="schema"),
