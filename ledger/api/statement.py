@@ -1,4 +1,4 @@
-from django.db.models import Case, F, Q, QuerySet, When
+from django.db.models import BigIntegerField, Case, F, Q, QuerySet, When
 from rest_framework import serializers
 from rest_framework.generics import ListAPIView
 
@@ -30,7 +30,9 @@ class StatementView(ListAPIView[Transfer]):
             Transfer.objects.filter(leaves | Q(target=wallet))
             .select_related("transaction")
             .annotate(
-                change=Case(When(leaves, then=-F("amount")), default="amount"),
+                change=Case(
+                    When(leaves, then=-F("amount")), default="amount", output_field=BigIntegerField()
+                ),
                 balance=Case(When(leaves, then="source_balance"), default="target_balance"),
                 table=Case(When(leaves, then="target__table"), default="source__table"),
             )
