@@ -1,8 +1,10 @@
 """What a viewer sees, built up from what they may see. Every page, answer and event comes through here."""
 
-from collections.abc import Iterable
+import logging
+from collections.abc import Callable, Iterable
 from dataclasses import asdict
 from functools import cached_property
+from typing import TypeVar
 
 from django.db.models import Prefetch, QuerySet
 
@@ -14,7 +16,11 @@ from tables.games.shuffle import seed_hash
 from tables.models import Event, Match, Round, Stay, Table
 from tables.models.table import OPTIONAL_SETTINGS
 
+logger = logging.getLogger(__name__)
+
 AUDITOR = "auditor"
+
+T = TypeVar("T")
 
 
 class Viewer:
@@ -125,12 +131,13 @@ def _turn_view(table: Table) -> Json | None:
 
 
 def _own_view(table: Table, stay: Stay, round: Round | None, game: Engine | None) -> Json:
-    carry, options = stay.carry, []
-    if round and round.is_playing and stay.seat in round.seats:
-        carry = game.carry(stay.seat) if game else None
-        if game and stay.seat == table.turn_seat and table.status == Table.Status.OPEN:
-            options = game.legal()
-    hand = table.engine.hand(carry) if carry else []
+    hand, options = [], []
+    if not (round and round.is_playing and stay.seat in round.seats):
+        hand = _from_engine(table, lambda: table.engine.hand(stay.carry) if stay.carry else [])
+    elif game:
+        hand = _from_engine(table, lambda: game.hand(game.carry(stay.seat)))
+        if stay.seat == table.turn_seat and table.status == Table.Status.OPEN:
+            options = _from_engine(table, game.legal)
     return {"seat": stay.seat, "hand": hand, "legal": [option.as_json() for option in options]}
 
 
@@ -138,8 +145,17 @@ def _game(round: Round) -> Engine | None:
     """None if the state cannot be read: a faulted table must still be seen, to be voided and left."""
     try:
         return round.table.engine.load(round.state)
-    except (ValueError, KeyError, TypeError):
+    except Exception:
         return None
+
+
+def _from_engine(table: Table, ask: Callable[[], list[T]]) -> list[T]:
+    """Nothing if the engine fails. Its message is not logged, since it may quote hidden cards."""
+    try:
+        return ask()
+    except Exception as error:
+        logger.warning("Part of table %d cannot be shown: %s", table.pk, type(error).__name__)
+        return []
 
 
 def round_view(round: Round, viewer: Viewer) -> Json:
@@ -159,22 +175,21 @@ def _round_view(round: Round, game: Engine | None, viewer: Viewer) -> Json:
         "button": round.button,
         "ante": round.ante,
         "pot": table.pot.balance if table.round_id == round.pk else 0,
-        "players": _players(stays, game, viewer) if game else [],
+        "players": _players(table, stays, game, viewer) if game else [],
         "settlement": round.settlement and _settlement_view(round.settlement),
         "started_at": round.started_at,
         "ended_at": round.ended_at,
     }
 
 
-def _players(stays: Iterable[Stay], game: Engine, viewer: Viewer) -> list[Json]:
-    return [
-        {
-            "seat": stay.seat,
-            "player": stay.player.get_username(),
-            **game.view(stay.seat, sees_hidden=viewer.sees_cards_of(stay)),
-        }
-        for stay in stays
-    ]
+def _players(table: Table, stays: Iterable[Stay], game: Engine, viewer: Viewer) -> list[Json]:
+    seats = [(stay.seat, stay.player.get_username(), viewer.sees_cards_of(stay)) for stay in stays]
+    return _from_engine(
+        table,
+        lambda: [
+            {"seat": seat, "player": name, **game.view(seat, sees_hidden=sees)} for seat, name, sees in seats
+        ],
+    )
 
 
 def _settlement_view(settlement: Settlement) -> Json:
