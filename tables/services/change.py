@@ -1,5 +1,7 @@
 """One change to one locked table."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from datetime import datetime
 from functools import cached_property
 from typing import Any
@@ -13,6 +15,15 @@ from tables.event_types import EVENT_TYPES
 from tables.games.engine import Engine, Json
 from tables.models import Event, Round, Stay, Table
 from tables.refusals import NotSeated, TableClosed, TablePaused
+
+
+@contextmanager
+def counted_chips() -> Iterator[None]:
+    """For moving chips that the table has already counted, where a refusal can only be a fault."""
+    try:
+        yield
+    except Refusal as refusal:
+        raise BrokenInvariant(f"The ledger refused a posting. {refusal.detail}") from None
 
 
 class Change:
@@ -63,12 +74,9 @@ class Change:
             raise TablePaused
 
     def post(self, *postings: Posting) -> None:
-        """Move chips that the table has already counted, so that a refusal can only be a fault."""
-        try:
-            if postings:
+        if postings:
+            with counted_chips():
                 post(*postings)
-        except Refusal as refusal:
-            raise BrokenInvariant(f"The ledger refused a posting. {refusal.detail}") from None
 
     def tell(
         self,

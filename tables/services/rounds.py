@@ -13,7 +13,7 @@ from tables.games.engine import Entrant, Move, Opening, next_button, turn_order
 from tables.games.shuffle import Seeds
 from tables.models import Round, Stay, Table
 from tables.services import matches
-from tables.services.change import Change
+from tables.services.change import Change, counted_chips
 from tables.services.stays import stand_up, stand_up_cash_leavers
 
 PLAYER = "player"
@@ -151,6 +151,7 @@ def end(change: Change, round: Round, status: Round.Status) -> None:
     change.tell("round_voided" if status == Round.Status.VOID else "round_finished", round=round)
 
 
+@counted_chips()
 def _pay(
     change: Change,
     round: Round,
