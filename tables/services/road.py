@@ -36,11 +36,16 @@ def changing(table_id: int, actor: Person | None = None) -> Iterator[Change]:
     except (Refusal, OperationalError, InterfaceError):
         raise
     except Exception as error:
-        _pause_for_fault(table_id, error)
+        fault = _report_fault(table_id, error)
+        try:
+            _pause_for_fault(table_id, fault)
+        except Exception as failure:
+            # Chained to the fault, it would carry that error's message into a log.
+            raise failure from None
         raise TablePaused("The table has a fault, and is paused for a dealer to look at.") from None
 
 
-def report_fault(table_id: int, error: Exception) -> str:
+def _report_fault(table_id: int, error: Exception) -> str:
     """Log where an error happened, and give a line for the dealer.
 
     The error's own message is left out of both, since it may quote hidden cards.
@@ -54,9 +59,9 @@ def report_fault(table_id: int, error: Exception) -> str:
 
 
 @transaction.atomic
-def _pause_for_fault(table_id: int, error: Exception) -> None:
+def _pause_for_fault(table_id: int, fault: str) -> None:
     change = Change(table_id, actor=None)
-    change.table.fault = report_fault(table_id, error)[:300]
+    change.table.fault = fault[:300]
     if change.table.status == Table.Status.OPEN:
         deadlines.stop_clock(change, fault=True)
     change.save()
