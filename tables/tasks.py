@@ -1,8 +1,12 @@
 """The clock, as Celery tasks. They carry no state: whatever is lost, the next sweep finds again."""
 
+import logging
+
 from celery import shared_task
 
 from tables.services import clock
+
+logger = logging.getLogger(__name__)
 
 BATCH = 20
 
@@ -17,4 +21,8 @@ def sweep() -> None:
 @shared_task(name="tables.advance")
 def advance(table_ids: list[int]) -> None:
     for table_id in table_ids:
-        clock.advance(table_id=table_id)
+        try:
+            clock.advance(table_id=table_id)
+        except Exception:
+            # The most overdue table leads every batch, so one that kept failing would starve the rest.
+            logger.exception("The clock will try table %d again when its lease ends.", table_id)
