@@ -66,8 +66,9 @@ def _deal_at(change: Change, ready_since: datetime) -> datetime:
     rest = timedelta(seconds=table.break_seconds)
     if table.is_cash or table.match:
         return ready_since + rest
-    is_full = len(change.stays) == table.seats
-    starts = ready_since if is_full else ready_since + timedelta(seconds=table.start_seconds or 0)
+    starts = ready_since + timedelta(seconds=table.start_seconds or 0)
+    if len(change.stays) == table.seats:
+        starts = min(starts, change.clock_time)
     last_ended = table.round and table.round.ended_at
     return max(starts, last_ended + rest) if last_ended else starts
 
