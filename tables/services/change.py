@@ -6,11 +6,13 @@ from datetime import datetime
 from functools import cached_property
 from typing import Any
 
+from django.db import transaction
 from django.utils import timezone
 
 from ledger.people import Person
 from ledger.posting import Posting, post
 from ledger.refusals import BrokenInvariant, Refusal
+from tables import wakeups
 from tables.event_types import EVENT_TYPES
 from tables.games.engine import Engine, Json
 from tables.models import Event, Round, Stay, Table
@@ -109,3 +111,5 @@ class Change:
         Event.objects.bulk_create(self._events)
         self.table.leased_until = None
         self.table.save()
+        if self._events:
+            transaction.on_commit(lambda: wakeups.announce(self.table.pk), robust=True)
