@@ -19,9 +19,10 @@ from ledger.models import Account
 from ledger.schedules import SETTINGS as SCHEDULE_SETTINGS
 from ledger.schedules import set_schedule
 from tables import viewing
+from tables.games.backhand import would_bust
 from tables.games.engine import Move
 from tables.models import Table
-from tables.services import clock, moves, seating
+from tables.services import clock, floor, moves, seating
 from tables.services.setup import set_table
 
 PASSWORD = "a long pass phrase"
@@ -120,6 +121,10 @@ class TableStory:
         viewer = self._viewer(user)
         return [viewing.event_view(event, viewer) for event in viewing.events().filter(table=self.id)]
 
+    def told(self, type, user="spectator"):
+        """The events of one type."""
+        return [event for event in self.events(user) if event["type"] == type]
+
     def _viewer(self, user):
         return viewing.Viewer(self.room.player(user) if isinstance(user, str) else user)
 
@@ -140,6 +145,50 @@ class TableStory:
         """The name of the player whose turn it is, or None."""
         row = self.row
         return row.turn_seat and row.stays.get(seat=row.turn_seat, ended_at=None).player.username
+
+    @property
+    def away(self):
+        return [seat["player"] for seat in self.view()["seats"] if seat["away"]]
+
+    @property
+    def tokens(self):
+        return {player["player"]: player["tokens"] for player in self.view()["round"]["players"]}
+
+    @property
+    def due_in(self):
+        """The seconds until the table's next deadline, or None."""
+        deadline = self.row.deadline
+        return deadline and (deadline - timezone.now()).total_seconds()
+
+    def hand(self, name):
+        return self.view(name)["you"]["hand"]
+
+    def change(self, **settings):
+        wanted = self.row
+        for name, value in settings.items():
+            setattr(wanted, name, value)
+        set_table(wanted=wanted)
+
+    def _as_dealer(self, service, **arguments):
+        service(table_id=self.id, dealer=self.room.staff("dealer"), **arguments)
+
+    def pause(self):
+        self._as_dealer(floor.pause)
+
+    def resume(self):
+        self._as_dealer(floor.resume)
+
+    def void(self):
+        self._as_dealer(floor.void_round, round_id=self.row.round_id)
+
+    def call_off(self):
+        self._as_dealer(floor.call_off_match, match_id=self.row.match_id)
+
+    def close(self):
+        self._as_dealer(floor.close_table)
+
+    def open(self):
+        self._as_dealer(floor.open_table)
 
     def join(self, name, **options):
         return seating.join(table_id=self.id, player=self.room.player(name), **options)
@@ -175,6 +224,24 @@ class TableStory:
     def lay_all(self):
         while self.view()["round"]["phase"] == "laying":
             self.sensible_move()
+
+    def lay_to_win(self, winner):
+        """The winner lays their best total, which is at least 11, and the others one card under that."""
+        while self.view()["round"]["phase"] == "laying":
+            if (name := self.to_move) == winner:
+                self.sensible_move()
+            else:
+                self.play(f"{name} lay {next(card for card in self.hand(name) if card[0] != 'A')}")
+
+    def play_backhand(self, *losers):
+        """Play out a Backhand round, peeking at the shoe so that these players lose and the rest win."""
+        while name := self.to_move:
+            row = self.row
+            game = row.engine.load(row.round.state)
+            hand = game.view(game.turn, sees_hidden=False)["cards"]
+            card_suits = would_bust(hand, game.shoe.draw(game.seeds)) == (name in losers)
+            take, refuse = (option.action for option in game.legal())
+            self.play(f"{name} {take if card_suits else refuse}")
 
     def play_round(self):
         while self.to_move:
