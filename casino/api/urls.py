@@ -1,7 +1,7 @@
 from django.urls import include, path, re_path
-from drf_spectacular.views import SpectacularJSONAPIView, SpectacularSwaggerView
 
 from casino.api.auth import LoginView, LogoutView, RegisterView
+from casino.api.reference import ReferenceView, SchemaView
 from casino.api.stream import StreamView
 from casino.error_pages import not_found
 
@@ -12,8 +12,8 @@ urlpatterns = [
     path("tables/<slug:slug>/stream/", StreamView.as_view()),
     path("", include("tables.api.urls")),
     path("", include("ledger.api.urls")),
-    path("schema/", SpectacularJSONAPIView.as_view(), name="schema"),
-    path("docs/", SpectacularSwaggerView.as_view(url_name="schema"), name="api-docs"),
+    path("schema/", SchemaView.as_view(), name="schema"),
+    path("docs/", ReferenceView.as_view(), name="api-docs"),
     # Otherwise a POST with no final slash would be redirected, and arrive as a GET.
     re_path("", not_found),
 ]
