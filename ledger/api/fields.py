@@ -36,9 +36,8 @@ class Moment(serializers.DateTimeField):
         super().__init__(default_timezone=UTC, **kwargs)
 
 
+# The shape of a request or an answer. A docstring here would describe every one of them in the schema.
 class Shape(serializers.Serializer[Any]):
-    """The shape of a request or an answer."""
-
     @classmethod
     def parse(cls, data: Any) -> dict[str, Any]:
         shape = cls(data=data)

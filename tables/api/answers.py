@@ -183,6 +183,8 @@ class You(Shape):
 
 
 class TableView(LobbyTable):
+    """A table as in the lobby, with its round, whose turn it is, and your own part."""
+
     round = Round(allow_null=True, help_text="The round in play or, between rounds, the last one.")
     turn = Turn(allow_null=True)
     you = You(allow_null=True, help_text="Null for a spectator.")
