@@ -5,6 +5,7 @@ import difflib
 import json
 import re
 import tomllib
+import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,6 +14,9 @@ from typing import Any
 from casino.models import name_key
 from casino.roles import ROLES
 from ledger.models import MAX_CHIPS
+from ledger.rake import ROUNDINGS
+from tables.games.engine import CASH, FREEZEOUT
+from tables.games.registry import GAMES
 from tables.models.table import OPTIONAL_SETTINGS
 
 Entries = dict[str, dict[str, Any]]
@@ -33,6 +37,7 @@ KEYS: dict[str, dict[str, type]] = {
     "users": {"password": str, "chips": int, "roles": list, "bot": bool},
 }
 REQUIRED = {"schedules": ["rate_bp"], "tables": ["game", "seats", "schedule"], "users": []}
+CHOICES = {"rounding": list(ROUNDINGS), "game": list(GAMES), "format": [CASH, FREEZEOUT]}
 EXPECTED = {
     int: "a whole number, without quotes",
     str: "text in quotes",
@@ -81,14 +86,25 @@ def _parse(path: Path) -> dict[str, Any]:
     try:
         raw = path.read_bytes()
         is_utf16 = raw.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-        return tomllib.loads(re.sub("\r\n?", "\n", raw.decode("utf-16" if is_utf16 else "utf-8-sig")))
+        text = re.sub("\r\n?", "\n", raw.decode("utf-16" if is_utf16 else "utf-8-sig"))
+        return tomllib.loads(text)
     except OSError as error:
         raise RoomFileError(f"Cannot be read: {error.strerror}.") from None
     except UnicodeDecodeError as error:
         line = raw[: error.start].count(b"\n") + 1
         raise RoomFileError(f"Line {line} is not UTF-8. Save the file as UTF-8.") from None
     except (ValueError, RecursionError) as error:
-        raise RoomFileError(f"Not valid TOML: {error}") from None
+        raise RoomFileError(f"Not valid TOML: {error}{_lookalike_hint(text, str(error))}") from None
+
+
+def _lookalike_hint(text: str, error: str) -> str:
+    """Text from a web page or a word processor brings spaces and quotes that only look like TOML's."""
+    if place := re.search(r"line (\d+), column (\d+)\)$", error):
+        line, column = map(int, place.groups())
+        found = text.split("\n")[line - 1][column - 1 : column]
+        if not found.isascii():
+            return f". Line {line} holds U+{ord(found):04X}, {unicodedata.name(found, 'unprintable')}."
+    return ""
 
 
 def _require_known(key: str, known: Iterable[str], path: list[str]) -> None:
@@ -109,6 +125,8 @@ def _check_entry(section: str, name: str, entry: Any) -> None:
             raise RoomFileError.at(section, name, key, problem=f"Must be {EXPECTED[KEYS[section][key]]}.")
         if isinstance(value, str) and (not value or "\0" in value):
             raise RoomFileError.at(section, name, key, problem="Cannot be empty, or hold a null character.")
+        if key in CHOICES and value not in CHOICES[key]:
+            raise RoomFileError.at(section, name, key, problem=f"Must be one of {', '.join(CHOICES[key])}.")
     for key in REQUIRED[section]:
         if key not in entry:
             raise RoomFileError.at(section, name, key, problem="This setting is required.")

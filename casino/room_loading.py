@@ -49,8 +49,6 @@ def load_room(room: Room) -> dict[str, str]:
 
 
 def _table(slug: str, settings: dict[str, Any]) -> Table:
-    if settings["game"] not in GAMES:
-        raise ValidationError({"game": f"The games are {', '.join(GAMES)}."})
     schedule = Schedule.objects.filter(name=settings["schedule"]).first()
     if schedule is None:
         raise ValidationError({"schedule": f"There is no schedule called {settings['schedule']!r}."})
