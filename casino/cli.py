@@ -1,12 +1,14 @@
 """The `casino` command, which is Django's `manage.py` with set-up mistakes explained in one line."""
 
+import io
 import os
+import signal
 import sys
 
 from django.conf import settings
 from django.core.exceptions import ImproperlyConfigured
 from django.core.management import execute_from_command_line
-from django.db import OperationalError, ProgrammingError
+from django.db import DatabaseError
 
 
 def main() -> None:
@@ -14,13 +16,18 @@ def main() -> None:
     if sys.argv[1:2] == ["demo"]:
         os.environ.setdefault("CASINO_REGISTRATION", "on")
         os.environ.setdefault("CASINO_WELCOME_CHIPS", "5000")
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # A made-up password is printed only once, and must not be lost to a name that the terminal lacks.
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         # Django itself would put off a bad setting until it can only show a traceback.
         settings.INSTALLED_APPS  # noqa: B018
         execute_from_command_line(sys.argv)
     except ImproperlyConfigured as error:
         sys.exit(f"casino: {error}")
-    except (OperationalError, ProgrammingError) as error:
+    except KeyboardInterrupt:
+        sys.exit(128 + signal.SIGINT)
+    except DatabaseError as error:
         from casino.startup import database_problem
 
         sys.exit(f"casino: {database_problem() or error}")
