@@ -7,6 +7,8 @@ from django.core.cache import cache
 from django.db import connection
 from django.test import TransactionTestCase
 
+from casino.api.tokens import issue_token
+from tests.support.api import CheckedClient
 from tests.support.guards import without_guards
 from tests.support.room import Room
 
@@ -53,3 +55,16 @@ def room(db):
     cache.clear()
     with time_machine.travel(OPENING_TIME, tick=False) as traveller:
         yield Room(traveller)
+
+
+@pytest.fixture
+def api(room):
+    """Makes a `CheckedClient` for a user, for a player's name, or for nobody."""
+
+    def client(user=None):
+        if user is None:
+            return CheckedClient()
+        token, _ = issue_token(room.player(user) if isinstance(user, str) else user)
+        return CheckedClient(headers={"Authorization": f"Bearer {token}"})
+
+    return client

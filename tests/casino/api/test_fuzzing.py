@@ -1,0 +1,94 @@
+"""Schemathesis, in a room with play in it: no server error, and no answer outside the schema."""
+
+import uuid
+
+import pytest
+import schemathesis
+from django.core import signals
+from django.db import close_old_connections
+from hypothesis import HealthCheck, Phase, given, settings
+from hypothesis import strategies as st
+from schemathesis.checks import not_a_server_error
+from schemathesis.specs.openapi import checks
+
+from casino.api.tokens import issue_token
+from casino.roles import set_roles
+from casino.wsgi import application
+from tables.models import Match, Round, Table
+from tests.support.api import openapi
+
+CHECKS = [
+    not_a_server_error,
+    checks.status_code_conformance,
+    checks.content_type_conformance,
+    checks.response_schema_conformance,
+]
+EXAMPLES = 20
+
+
+@pytest.fixture
+def schema(room, settings):
+    settings.CASINO_REGISTRATION = True
+    room.backhand(["ada", "bo"], slug="played", rate_bp=500).play_match()
+    room.backhand(["ada", "bo"], slug="three-lives")
+    room.straight_face({"ada": 500, "bo": 500}, slug="velvet").lay_all()
+    room.straight_face(slug="quiet").join("ada", buy_in=100)
+
+    # As Django's own test client does, since the test's transaction must outlive each request.
+    per_request = (signals.request_started, signals.request_finished)
+    for signal in per_request:
+        signal.disconnect(close_old_connections)
+    schema = schemathesis.openapi.from_dict(openapi())
+    schema.app = application
+    schema.config.generation.update(with_security_parameters=False)
+    yield schema.exclude(path_regex="/stream/$")
+    for signal in per_request:
+        signal.connect(close_old_connections)
+
+
+def make_plausible(case):
+    """Put in the names that cannot be guessed, so that a request gets past the look-ups."""
+    if "{slug}" in case.path:
+        slug = {"join": "played", "top-up": "quiet"}.get(case.path.split("/")[-2])
+        case.path_parameters["slug"] = slug or "velvet"
+    if "{id}" in case.path:
+        case.path_parameters["id"] = str(
+            (Round if "rounds" in case.path else Match).objects.earliest("pk").pk
+        )
+    if "Idempotency-Key" in case.headers:
+        case.headers["Idempotency-Key"] = uuid.uuid4().hex
+    if isinstance(case.body, dict):
+        known = {"player": "bo", "action": "raise", "turn": Table.objects.get(slug="velvet").turn_id}
+        case.body |= {name: value for name, value in known.items() if name in case.body}
+
+
+def fuzz(operation, user):
+    """The statuses that the operation answered with."""
+    statuses = set()
+    cases = [operation.as_strategy()]
+    if operation.body or operation.query:
+        cases.append(operation.as_strategy(generation_mode=schemathesis.GenerationMode.NEGATIVE))
+
+    @settings(max_examples=EXAMPLES, phases=[Phase.generate], suppress_health_check=list(HealthCheck))
+    @given(st.one_of(cases), st.sampled_from([True, True, False]))
+    def ask(case, is_plausible):
+        if is_plausible:
+            make_plausible(case)
+        # A token of its own, which logging out may end.
+        headers = {"Authorization": f"Bearer {issue_token(user)[0]}"}
+        statuses.add(case.call_and_validate(headers=headers, checks=CHECKS).status_code)
+
+    ask()
+    return statuses
+
+
+@pytest.mark.parametrize("who", ["player", "staff"])
+def test_no_server_error_and_no_answer_outside_the_schema(room, schema, who):
+    user = room.player("ada" if who == "player" else "sam")
+    if who == "staff":
+        set_roles(user, ["dealer", "cashier", "auditor", "manager"])
+    operations = [result.ok() for result in schema.get_all_operations()]
+    statuses = {operation.path: fuzz(operation, user) for operation in operations}
+    assert {path for path, seen in statuses.items() if seen <= {401, 404}} <= {"/api/v1/auth/login/"}
+    assert (201 in statuses["/api/v1/cage/deposits/"]) == (who == "staff")
+    assert room.problems() == []
