@@ -1,0 +1,118 @@
+from functools import partial
+
+import httpx
+import pytest
+from django.core.management import CommandError
+
+from casino.demo import bots
+from casino.demo.room import open_demo_room
+from casino.models import User
+from ledger import cage
+from ledger.models import Transaction
+from tables.models import Table
+from tests.support.room import TableStory
+from tests.support.server import PASSWORD, eventually, serving
+
+PATIENCE_SECONDS = 300
+
+
+def test_demo_pays_rake_in_both_games_and_has_room_for_a_person(tmp_path):
+    with serving(tmp_path, command="demo") as server:
+        auditor = server.api("auditor")
+
+        def both_games_have_paid():
+            rows = auditor.get("reports/rake/?by=game&from=2000-01-01").json()["rows"]
+            return {row["key"] for row in rows if row["rake"]} == {"backhand", "straight_face"}
+
+        eventually(both_games_have_paid, "rake from both games", PATIENCE_SECONDS)
+        lobby = auditor.get("tables/").json()["results"]
+        assert [table["slug"] for table in lobby if len(table["seats"]) == table["seat_count"]] == []
+
+        server.api().post("auth/register/", json={"username": "eve", "password": PASSWORD}).raise_for_status()
+        assert server.api("eve").post("tables/velvet/join/", json={"buy_in": 500}).json()["you"]
+        assert server.casino("verify").returncode == 0
+        assert (server.stop(), server.log) == (0, "")
+
+
+@pytest.fixture
+def demo(room, settings, tmp_path):
+    settings.CASINO_HOME = tmp_path
+    return open_demo_room()
+
+
+@pytest.fixture
+def crew_at(room, demo, client, monkeypatch):
+    """A table and its bots, whose requests go to the test client."""
+
+    def relay(request):
+        headers = {
+            name: request.headers[name]
+            for name in ("Authorization", "Idempotency-Key")
+            if name in request.headers
+        }
+        answer = client.generic(
+            request.method, request.url.path, request.content, "application/json", headers=headers
+        )
+        return httpx.Response(answer.status_code, content=answer.content)
+
+    def crew_at(slug):
+        crew = bots.Crew("http://testserver", slug, bots.SEATING[slug])
+        return TableStory(room, Table.objects.get(slug=slug)), crew
+
+    monkeypatch.setattr(httpx, "Client", partial(httpx.Client, transport=httpx.MockTransport(relay)))
+    # The test's own transaction is on this connection.
+    monkeypatch.setattr("casino.demo.bots.connection.close", lambda: None)
+    return crew_at
+
+
+def run(table, crew, until):
+    for _ in range(500):
+        if until():
+            return
+        crew.step()
+        if table.row.deal_at:
+            table.next_deadline()
+    pytest.fail("The bots did not get there.")
+
+
+def test_bots_with_empty_wallets_rebuy_and_play_the_next_match(room, crew_at):
+    table, crew = crew_at("quick-draw")
+    for name in crew.bots:
+        cage.withdraw(cashier=room.player("cashier"), player=room.player(name), amount=4950)
+    run(table, crew, until=lambda: table.row.matches.count() == 2)
+    assert table.rake == 5
+    assert Transaction.objects.filter(kind="deposit", actor__username="bot-cashier").exists()
+    assert room.problems() == []
+
+
+def test_bots_come_back_from_being_away_and_from_expired_tokens(room, crew_at):
+    table, crew = crew_at("velvet")
+    run(table, crew, until=lambda: len(table.stacks) == 3)
+    table.sit_out("bot-ivy")
+    room.jump(13 * 3600)
+    with pytest.raises(bots.Refused):
+        crew.step()
+    run(table, crew, until=lambda: not any(seat["away"] for seat in table.view()["seats"]))
+    assert len(table.stacks) == 3
+
+
+def test_bots_leave_the_last_chair_to_a_person(crew_at):
+    table, crew = crew_at("quick-draw")
+    table.join("ada")
+    for _ in range(3):
+        crew.step()
+    assert len(table.stacks) == 2
+
+
+def test_second_run_shows_the_same_sign_ins_and_issues_no_chips(room, demo, tmp_path):
+    assert open_demo_room() == demo
+    assert len({sign_in.password for sign_in in demo}) == len(demo) == 6
+    assert room.wallet("ada") == 5000
+    assert (tmp_path / "demo-sign-ins.json").stat().st_mode & 0o777 == 0o600
+
+
+def test_demo_stays_out_of_a_real_room(room):
+    room.player("ada")
+    with pytest.raises(CommandError, match="users of its own"):
+        open_demo_room()
+    assert User.objects.count() == 1
