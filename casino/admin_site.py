@@ -1,11 +1,17 @@
 """The admin site, with each app's own pages and a menu of those that a user may open."""
 
+from collections.abc import Callable
+from functools import wraps
 from typing import Any, NamedTuple
 
 from django.http import HttpRequest
 from django.shortcuts import redirect
 from django.urls import include, path, reverse
+from django_otp import DEVICE_ID_SESSION_KEY
 from unfold.sites import UnfoldAdminSite
+
+from casino import otp
+from ledger import staff_log
 
 
 class Page(NamedTuple):
@@ -23,14 +29,20 @@ MENU = {
         Page("Matches", "trophy", "tables_match_changelist", "tables.view_match"),
         Page("Seats", "chair", "tables_stay_changelist", "tables.view_stay"),
     ],
+    "Cage": [
+        Page("Cage", "point_of_sale", "cage", "ledger.run_cage"),
+        Page("Shift totals", "receipt_long", "cage_shift", "ledger.run_cage"),
+    ],
     "Books": [
         Page("Settled pots", "paid", "ledger_settlement_changelist", "ledger.view_settlement"),
         Page("Journal", "menu_book", "ledger_transaction_changelist", "ledger.view_transaction"),
         Page("Accounts", "account_balance", "ledger_account_changelist", "ledger.view_account"),
+        Page("Adjust a wallet", "edit_note", "adjust_wallet", "ledger.correct_books"),
     ],
     "House": [
         Page("Rake schedules", "percent", "ledger_schedule_changelist", "ledger.view_schedule"),
         Page("Users", "group", "casino_user_changelist", "casino.view_user"),
+        Page("Staff log", "fact_check", "ledger_staffaction_changelist", "ledger.view_staffaction"),
     ],
 }
 
@@ -47,9 +59,43 @@ def menu(request: HttpRequest) -> list[dict[str, Any]]:
     return [{"title": title, "items": items} for title, items in sections.items() if items]
 
 
+def account_menu(request: HttpRequest) -> list[dict[str, str]]:
+    return [
+        {"title": "Change password", "link": reverse("admin:password_change")},
+        {"title": "One-time passwords", "link": reverse("admin:enrol_otp")},
+    ]
+
+
 class RoomSite(UnfoldAdminSite):
+    login_template = "room/sign_in.html"
+
+    def has_permission(self, request: Any) -> bool:
+        """A session counts only if it was opened with the device, or lack of one, that its user has now."""
+        if not super().has_permission(request):
+            return False
+        device = otp.device_of(request.user)
+        return bool(request.session.get(DEVICE_ID_SESSION_KEY) == (device and device.persistent_id))
+
+    def admin_view(self, view: Callable[..., Any], cacheable: bool = False) -> Any:
+        @wraps(view)
+        def once_enrolled(request: Any, *args: Any, **kwargs: Any) -> Any:
+            if request.resolver_match.url_name not in ("enrol_otp", "logout") and otp.must_enrol(
+                request.user
+            ):
+                return redirect("admin:enrol_otp")
+            return view(request, *args, **kwargs)
+
+        return super().admin_view(once_enrolled, cacheable)
+
+    def password_change(self, request: Any, extra_context: dict[str, Any] | None = None) -> Any:
+        before = request.user.password
+        response = super().password_change(request, extra_context)
+        if request.user.password != before:
+            staff_log.record(request.user, "change_password", user=request.user)
+        return response
+
     def extra_urls(self) -> list[Any]:
-        return [path("", include(f"{app}.admin.urls")) for app in ("tables", "ledger")]
+        return [path("", include(f"{app}.admin.urls")) for app in ("casino", "tables", "ledger")]
 
     def index(self, request: HttpRequest, extra_context: dict[str, Any] | None = None) -> Any:
         if sections := menu(request):

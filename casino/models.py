@@ -45,6 +45,10 @@ class User(auth.AbstractUser):
         self.name_key = name_key(self.username)
         super().save(**kwargs)
 
+    def end_tokens(self) -> None:
+        """Sign the user out of the API."""
+        self.auth_token_set.all().delete()  # type: ignore[attr-defined]
+
     def clean(self) -> None:
         super().clean()
         if User.objects.filter(name_key=name_key(self.username)).exclude(pk=self.pk).exists():

@@ -9,7 +9,6 @@ from django.contrib.auth.models import Group, Permission
 from django.core.exceptions import ValidationError
 from django.db import transaction
 
-from casino.api.tokens import end_tokens
 from casino.models import User
 from ledger import staff_log
 from ledger.people import Person
@@ -71,7 +70,7 @@ def set_roles(user: User, roles: Iterable[str], *, actor: Person | None = None, 
     user.groups.set(groups)
     if wanted and not held:
         # A player's token was had without a one-time code, and must not turn into a staff token.
-        end_tokens(user)
+        user.end_tokens()
     before, after = ({"roles": ", ".join(sorted(names)) or "none"} for names in (held, wanted))
     staff_log.record(actor, "set_roles", user=user, detail=staff_log.changes(before, after), reason=reason)
 

@@ -18,6 +18,7 @@ CASINO_WELCOME_CHIPS = env.whole_number("CASINO_WELCOME_CHIPS", 0, 0, 10**9)
 CASINO_TOKEN_HOURS = env.whole_number("CASINO_TOKEN_HOURS", 12, 1, 24 * 365)
 CASINO_STREAMS_PER_USER = env.whole_number("CASINO_STREAMS_PER_USER", 20, 1, 10_000)
 CASINO_KEEP_ALIVE_SECONDS = env.whole_number("CASINO_KEEP_ALIVE_SECONDS", 15, 1, 300)
+CASINO_REQUIRE_OTP = env.switch("CASINO_REQUIRE_OTP", "off")
 ALLOWED_HOSTS = env.names("CASINO_ALLOWED_HOSTS", "localhost 127.0.0.1 [::1]")
 REDIS_URL = env.redis_url()
 CASINO_HOME = env.home()
@@ -42,6 +43,8 @@ INSTALLED_APPS = [
     "django.contrib.messages",
     "django.contrib.staticfiles",
     "axes",
+    "django_otp",
+    "django_otp.plugins.otp_totp",
     "knox",
     "rest_framework",
     "drf_spectacular",
@@ -88,6 +91,10 @@ AUTH_PASSWORD_VALIDATORS = [
     {"NAME": f"django.contrib.auth.password_validation.{name}Validator"}
     for name in ("UserAttributeSimilarity", "MinimumLength", "CommonPassword", "NumericPassword")
 ]
+# How long a new player's link lasts.
+PASSWORD_RESET_TIMEOUT = 24 * 60 * 60
+OTP_TOTP_ISSUER = "Card room"
+CSRF_FAILURE_VIEW = "casino.error_pages.stale_form"
 LOGIN_REDIRECT_URL = "admin:index"
 SESSION_COOKIE_AGE = CASINO_TOKEN_HOURS * 60 * 60
 REST_KNOX = {"TOKEN_TTL": timedelta(hours=CASINO_TOKEN_HOURS), "AUTH_HEADER_PREFIX": "Bearer"}
@@ -100,6 +107,7 @@ AXES_RESET_ON_SUCCESS = True
 AXES_RESET_COOL_OFF_ON_FAILURE_DURING_LOCKOUT = False
 AXES_USERNAME_CALLABLE = "casino.lockout.attempted_name"
 AXES_LOCKOUT_CALLABLE = "casino.lockout.locked_out"
+AXES_SENSITIVE_PARAMETERS = ["username", "ip_address", "otp"]
 AXES_DISABLE_ACCESS_LOG = True
 AXES_ENABLE_ADMIN = False
 
@@ -193,6 +201,7 @@ UNFOLD = {
     "SITE_FAVICONS": [{"rel": "icon", "href": f"{STATIC_URL}room/icon.svg"}],
     "SHOW_HISTORY": False,
     "SIDEBAR": {"navigation": "casino.admin_site.menu"},
+    "ACCOUNT": {"navigation": "casino.admin_site.account_menu"},
     "STYLES": [f"{STATIC_URL}room/admin.css"],
     "COLORS": {
         "primary": {

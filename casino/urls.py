@@ -4,14 +4,17 @@ from django.views.generic import RedirectView
 
 from casino import error_pages
 from casino.health import healthz
+from casino.welcome import welcome
 
 urlpatterns = [
     path("", RedirectView.as_view(pattern_name="api-docs")),
     path("healthz", healthz),
     path("api/v1/", include("casino.api.urls")),
+    path("welcome/<int:player_id>/<token>/", welcome, name="welcome"),
     path("admin/", admin.site.urls),
 ]
 
 handler400 = error_pages.bad_request
+handler403 = error_pages.forbidden
 handler404 = error_pages.not_found
 handler500 = error_pages.server_error

@@ -3,7 +3,6 @@
 from django.core.exceptions import ValidationError
 from django.db import IntegrityError, transaction
 
-from casino.api.tokens import end_tokens
 from casino.models import User
 from ledger import staff_log
 from ledger.cage import issue_opening_chips
@@ -31,5 +30,5 @@ def set_active(user: User, active: bool, *, actor: Person, reason: str) -> None:
     """An inactive user cannot sign in. Their chips and history stay."""
     user.is_active = active
     if User.objects.filter(pk=user.pk).exclude(is_active=active).update(is_active=active):
-        end_tokens(user)
+        user.end_tokens()
         staff_log.record(actor, "reactivate" if active else "deactivate", user=user, reason=reason)

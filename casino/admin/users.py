@@ -1,32 +1,64 @@
 from typing import Any
 
 import django.contrib.auth.admin  # noqa: F401
+import django_otp.plugins.otp_totp.admin  # noqa: F401
 import knox.admin  # noqa: F401
+from django import forms
 from django.contrib import admin
 from django.contrib.auth.models import Group
 from django.db.models import QuerySet
 from django.http import HttpRequest
+from django_otp.plugins.otp_totp.models import TOTPDevice
 from knox.models import AuthToken
+from unfold.widgets import UnfoldAdminCheckboxSelectMultipleWidget
 
+from casino import otp
 from casino.models import User
-from casino.roles import set_roles
+from casino.roles import ROLES, check_roles, set_roles
+from casino.users import set_active
 from ledger.admin.base import RoomAdmin
+from ledger.admin.forms import ReasonField
 
-# The two imports above register these. Roles are fixed in `roles.py`, and tokens are nobody's business.
-admin.site.unregister([Group, AuthToken])
+# The imports above register these. Roles are fixed in `roles.py`, and secrets are nobody's business.
+admin.site.unregister([Group, AuthToken, TOTPDevice])
+
+
+class UserForm(forms.ModelForm[User]):
+    #: Who is making the change.
+    actor: User
+
+    roles = forms.MultipleChoiceField(
+        choices=[(role, role) for role in ROLES],
+        required=False,
+        widget=UnfoldAdminCheckboxSelectMultipleWidget,
+        help_text="A user with none is a player. Staff cannot play.",
+    )
+    reason = ReasonField()
+
+    class Meta:
+        help_texts = {"is_active": "An inactive user cannot sign in. Their chips and history stay."}
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.initial["roles"] = [group.name for group in self.instance.groups.all()]
+
+    def clean(self) -> None:
+        if self.instance == self.actor and not self.cleaned_data["is_active"]:
+            self.add_error("is_active", "You cannot deactivate yourself.")
+        # The admin's transaction keeps the user locked until the change is saved.
+        check_roles(self.instance, set(self.cleaned_data.get("roles", ())), actor=self.actor)
 
 
 @admin.register(User)
 class UserAdmin(RoomAdmin):
     """There is no password here: whoever could set a player's password could see their cards."""
 
-    list_display = ("username", "roles", "is_active", "date_joined", "last_login")
+    form = UserForm
+    list_display = ("username", "role_names", "is_active", "date_joined", "last_login")
     list_filter = ("groups", "is_active")
     search_fields = ("username",)
     ordering = ("username",)
-    fields = ("username", "groups", "is_active", "date_joined", "last_login")
-    readonly_fields = ("username", "date_joined", "last_login")
-    filter_horizontal = ("groups",)
+    readonly_fields = ("username", "role_names", "has_otp", "date_joined", "last_login")
 
     def has_add_permission(self, request: HttpRequest) -> bool:
         return False
@@ -34,10 +66,27 @@ class UserAdmin(RoomAdmin):
     def get_queryset(self, request: HttpRequest) -> QuerySet[User]:
         return User.objects.prefetch_related("groups").order_by("username")
 
-    def roles(self, user: User) -> str:
+    def get_fields(self, request: HttpRequest, obj: User | None = None) -> tuple[str, ...]:
+        may_edit = self.has_change_permission(request, obj)
+        standing = ("roles", "is_active", "reason") if may_edit else ("role_names", "is_active")
+        return ("username", "date_joined", "last_login", "has_otp", *standing)
+
+    def get_form(self, request: HttpRequest, *args: Any, **kwargs: Any) -> Any:
+        form = super().get_form(request, *args, **kwargs)
+        form.actor = request.user
+        return form
+
+    @admin.display(description="one-time passwords", boolean=True)
+    def has_otp(self, user: User) -> bool:
+        return otp.device_of(user) is not None
+
+    @admin.display(description="roles")
+    def role_names(self, user: User) -> str:
         return ", ".join(sorted(group.name for group in user.groups.all())) or (
             "" if user.is_staff else "player"
         )
 
-    def save_related(self, request: HttpRequest, form: Any, formsets: Any, change: bool) -> None:
-        set_roles(form.instance, [group.name for group in form.cleaned_data["groups"]])
+    def save_model(self, request: Any, obj: User, form: UserForm, change: bool) -> None:
+        given = form.cleaned_data
+        set_active(obj, given["is_active"], actor=request.user, reason=given["reason"])
+        set_roles(obj, given["roles"], actor=request.user, reason=given["reason"])

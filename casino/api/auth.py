@@ -12,7 +12,8 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from casino.api.tokens import issue_token
+from casino import otp, staff_sign_in
+from casino.api.tokens import NotEnrolled, issue_token
 from casino.models import User
 from casino.users import create_user
 from ledger.api.fields import Moment, Shape, Text
@@ -23,6 +24,15 @@ class Credentials(Shape):
     password = Text(max_length=1000)
 
 
+class Login(Credentials):
+    otp = Text(
+        max_length=16,
+        required=False,
+        allow_blank=True,
+        help_text="The code, for staff with one-time passwords.",
+    )
+
+
 class Token(Shape):
     token = serializers.CharField()
     expiry = Moment()
@@ -31,6 +41,15 @@ class Token(Shape):
 def _sign_in(user: User) -> Any:
     token, expiry = issue_token(user)
     return Token({"token": token, "expiry": expiry}).data
+
+
+def _admit_staff(request: Request, user: User, code: str) -> None:
+    if otp.must_enrol(user):
+        raise NotEnrolled
+    try:
+        staff_sign_in.admit(request._request, user, code, way="API")
+    except staff_sign_in.NotAdmitted as refusal:
+        raise AuthenticationFailed(refusal.detail, refusal.code) from None
 
 
 class OpenView(APIView):
@@ -44,13 +63,17 @@ class OpenView(APIView):
 
 
 class LoginView(OpenView):
-    @extend_schema(request=Credentials, responses=Token)
+    @extend_schema(request=Login, responses=Token)
     def post(self, request: Request) -> Response:
         """Get a token. Five failures lock that name out from that address for 15 minutes."""
+        given = Login.parse(request.data)
+        code = given.pop("otp", "")
         # axes marks a lock-out on Django's own request, where its middleware looks for it.
-        user = authenticate(request._request, **Credentials.parse(request.data))
+        user = authenticate(request._request, **given)
         if user is None:
             raise AuthenticationFailed("Wrong username or password.")
+        if user.is_staff:
+            _admit_staff(request, user, code)
         user_logged_in.send(User, request=request._request, user=user)
         return Response(_sign_in(user))
 

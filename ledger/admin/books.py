@@ -58,6 +58,7 @@ class SettlementAdmin(ReadOnlyAdmin):
     search_fields = ("=table", "=round")
     search_help_text = "A table's slug or a round's number"
     inlines = (ShareInline,)
+    change_form_outer_before_template = "ledger/settlement_refund.html"
 
     @admin.display(description="pots")
     def layers(self, settlement: Settlement) -> str:

@@ -9,6 +9,7 @@ from unfold import widgets
 
 from ledger import schedules
 from ledger.admin.base import ReadOnlyInline, RoomAdmin
+from ledger.admin.forms import ReasonField
 from ledger.models import Schedule, ScheduleVersion, validate_caps
 from ledger.schedules import caps_text
 
@@ -35,9 +36,7 @@ def _setting(name: str, widget: Any) -> Any:
     return field.formfield(widget=widget, validators=field.validators)
 
 
-class ScheduleForm(forms.ModelForm[Schedule]):
-    """A schedule's name, with the settings of its next version."""
-
+class TermsForm(forms.Form):
     rate_bp = _setting("rate_bp", widgets.UnfoldAdminIntegerFieldWidget)
     rounding = _setting("rounding", widgets.UnfoldAdminSelectWidget)
     caps = CapsField(
@@ -48,6 +47,12 @@ class ScheduleForm(forms.ModelForm[Schedule]):
     min_pot = _setting("min_pot", widgets.UnfoldAdminIntegerFieldWidget)
     no_bet_no_drop = _setting("no_bet_no_drop", widgets.UnfoldBooleanSwitchWidget)
     no_rake_on_chop = _setting("no_rake_on_chop", widgets.UnfoldBooleanSwitchWidget)
+
+
+class ScheduleForm(TermsForm, forms.ModelForm[Schedule]):
+    """A schedule's name, with the settings of its next version."""
+
+    reason = ReasonField(required=False)
 
     class Meta:
         model = Schedule
@@ -82,6 +87,7 @@ class VersionInline(ReadOnlyInline):
 @admin.register(Schedule)
 class ScheduleAdmin(RoomAdmin):
     form = ScheduleForm
+    change_form_template = "ledger/schedule_form.html"
     list_display = ("name", "in_force")
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Schedule]:
@@ -89,7 +95,7 @@ class ScheduleAdmin(RoomAdmin):
 
     def get_fields(self, request: HttpRequest, obj: Schedule | None = None) -> tuple[str, ...]:
         may_edit = obj is None or self.has_change_permission(request, obj)
-        return ("name", *schedules.SETTINGS) if may_edit else ("name",)
+        return ("name", *schedules.SETTINGS, "reason") if may_edit else ("name",)
 
     def get_readonly_fields(self, request: HttpRequest, obj: Schedule | None = None) -> tuple[str, ...]:
         return ("name",) if obj else ()
@@ -104,5 +110,5 @@ class ScheduleAdmin(RoomAdmin):
         return f"Version {version.number}: {version.rate_bp / 100:g}%, {caps}"
 
     def save_model(self, request: Any, obj: Schedule, form: ScheduleForm, change: bool) -> None:
-        settings = {name: form.cleaned_data[name] for name in schedules.SETTINGS}
+        settings = {name: form.cleaned_data[name] for name in (*schedules.SETTINGS, "reason")}
         obj.pk = schedules.set_schedule(name=obj.name, author=request.user, **settings).schedule_id

@@ -1,5 +1,4 @@
 from collections.abc import Callable
-from typing import Any
 
 from django.contrib.auth import get_user_model
 from django.core.exceptions import ObjectDoesNotExist
@@ -10,10 +9,10 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.viewsets import ViewSet
 
-from ledger import cage
+from ledger import cage, receipts
 from ledger.api.callers import caller, holding, key_parameter, once_per_key
 from ledger.api.fields import Moment, Shape, Text, WholeNumber
-from ledger.models import Transaction, TransactionKind, Transfer
+from ledger.models import Transaction, TransactionKind
 from ledger.people import Person
 
 
@@ -39,21 +38,6 @@ class Receipt(Shape):
     at = Moment()
 
 
-def _receipt(transfer: Transfer) -> dict[str, Any]:
-    record = transfer.transaction
-    paid_in = record.kind == TransactionKind.DEPOSIT
-    return {
-        "id": record.pk,
-        "kind": record.kind,
-        "player": (transfer.target if paid_in else transfer.source).player,
-        "cashier": record.actor,
-        "amount": transfer.amount,
-        "balance": transfer.target_balance if paid_in else transfer.source_balance,
-        "gaming_day": record.gaming_day,
-        "at": record.at,
-    }
-
-
 @extend_schema(request=Payment, responses={201: Receipt}, parameters=[key_parameter(required=True)])
 class CageViewSet(ViewSet):
     permission_classes = [holding("ledger.run_cage")]
@@ -71,5 +55,5 @@ class CageViewSet(ViewSet):
     def _pay(self, request: Request, service: Callable[..., Transaction]) -> Response:
         payment = Payment.parse(request.data)
         number = once_per_key(request, lambda: service(cashier=caller(request), **payment).pk, required=True)
-        receipt = _receipt(Transfer.objects.get(transaction=number))
+        receipt = receipts.receipt(receipts.payments().get(transaction=number))
         return Response(Receipt(receipt).data, status=status.HTTP_201_CREATED)

@@ -1,28 +1,16 @@
 from collections.abc import Callable
 from typing import Any
 
-from django import forms
 from django.contrib import admin, messages
 from django.db.models import Count, Q, QuerySet
 from django.http import HttpRequest
 
 from ledger.admin.base import RoomAdmin
 from ledger.refusals import Refusal
+from tables.admin.table_form import TableForm
 from tables.models import Table
 from tables.models.table import OPTIONAL_SETTINGS, optional_settings
 from tables.services import floor, setup
-
-
-class TableForm(forms.ModelForm[Table]):
-    def _post_clean(self) -> None:
-        super()._post_clean()  # type: ignore[misc]
-        if self.instance.pk and not self.errors:
-            # The admin's transaction keeps this lock until the change is saved.
-            stored = Table.objects.select_for_update(no_key=True).get(pk=self.instance.pk)
-            try:
-                setup.check_changes(stored, self.instance)
-            except forms.ValidationError as error:
-                self.add_error(None, error)
 
 
 def _button(label: str, service: Callable[..., None], *ids: str) -> Any:
@@ -67,7 +55,8 @@ class TableAdmin(RoomAdmin):
 
     def get_fields(self, request: HttpRequest, obj: Table | None = None) -> list[str]:
         absent = set(OPTIONAL_SETTINGS) - set(optional_settings(obj.engine, obj.format)) if obj else set()
-        return [name for name in ("slug", *setup.SETTINGS) if name not in absent]
+        reason = ["reason"] if obj is None or self.has_change_permission(request, obj) else []
+        return [name for name in ("slug", *setup.SETTINGS, *reason) if name not in absent]
 
     def get_readonly_fields(self, request: HttpRequest, obj: Table | None = None) -> tuple[str, ...]:
         return ("slug", *setup.NEVER_CHANGED) if obj else ()
@@ -76,4 +65,4 @@ class TableAdmin(RoomAdmin):
         return f"{table.taken} of {table.seats}"
 
     def save_model(self, request: Any, obj: Table, form: TableForm, change: bool) -> None:
-        obj.pk = setup.set_table(wanted=obj, actor=request.user).pk
+        obj.pk = setup.set_table(wanted=obj, actor=request.user, reason=form.cleaned_data["reason"]).pk

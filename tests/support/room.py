@@ -8,6 +8,7 @@ from django.db.models import Sum
 from django.utils import timezone
 from rest_framework.test import APIClient
 
+import ledger.refund_verification
 import ledger.verification
 import tables.verification
 from casino.api.tokens import issue_token
@@ -71,7 +72,13 @@ class Room:
     def problems(self):
         """What `casino verify` would find."""
         return [
-            line for check in (*ledger.verification.CHECKS, *tables.verification.CHECKS) for line in check()
+            line
+            for check in (
+                *ledger.verification.CHECKS,
+                *ledger.refund_verification.CHECKS,
+                *tables.verification.CHECKS,
+            )
+            for line in check()
         ]
 
     def table(self, slug=None, **settings):

@@ -3,6 +3,7 @@ from typing import Any
 
 from django.core.management.base import BaseCommand, CommandError
 
+import ledger.refund_verification
 import ledger.verification
 import tables.verification
 from casino.startup import database_problem
@@ -20,7 +21,11 @@ class Command(BaseCommand):
             raise CommandError(problem)
         failed = 0
         with snapshot():
-            for check in (*ledger.verification.CHECKS, *tables.verification.CHECKS):
+            for check in (
+                *ledger.verification.CHECKS,
+                *ledger.refund_verification.CHECKS,
+                *tables.verification.CHECKS,
+            ):
                 problems = list(islice(check(), PROBLEMS_PER_CHECK))
                 failed += bool(problems)
                 self.stdout.write(f"{'FAIL' if problems else 'ok':<5}{check.__name__.replace('_', ' ')}")

@@ -1,0 +1,72 @@
+"""A manager's pages for adjusting a wallet and refunding a round's rake."""
+
+from typing import Any
+
+from django import forms
+from django.contrib import messages
+from django.contrib.auth import get_user_model
+from django.core.exceptions import ObjectDoesNotExist
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect
+
+from ledger import corrections
+from ledger.accounts import wallet_balance
+from ledger.admin.forms import PostingForm, ReasonField
+from ledger.admin.pages import render_page, staff_page
+from ledger.models import MAX_CHIPS, Refund, Settlement
+from ledger.people import Person
+from ledger.refusals import Refusal
+
+
+class AdjustmentForm(PostingForm):
+    player = forms.CharField(max_length=150, help_text="A username.")
+    amount = forms.IntegerField(
+        label="Chips",
+        min_value=-MAX_CHIPS,
+        max_value=MAX_CHIPS,
+        help_text="50 adds fifty chips to the wallet, and -50 takes fifty from it.",
+    )
+    reason = ReasonField()
+
+    def clean_player(self) -> Person:
+        try:
+            return get_user_model().objects.get_by_natural_key(self.cleaned_data["player"])
+        except ObjectDoesNotExist:
+            raise forms.ValidationError("There is no such player.") from None
+
+
+class RefundForm(forms.Form):
+    reason = ReasonField()
+
+
+@staff_page("ledger.correct_books")
+def adjust_wallet(request: Any) -> HttpResponse:
+    form = AdjustmentForm(request.POST or None, initial={"player": request.GET.get("player")})
+    if number := form.post(request, corrections.adjust, manager=request.user):
+        player = form.cleaned_data["player"]
+        messages.success(request, f"{player}'s wallet now holds {wallet_balance(player):,} chips.")
+        return redirect("admin:ledger_transaction_change", number)
+    return render_page(request, "ledger/adjust_wallet.html", "Adjust a wallet", form=form)
+
+
+@staff_page("ledger.correct_books")
+def refund_rake(request: Any, settlement_id: int) -> HttpResponse:
+    settlement = get_object_or_404(Settlement, pk=settlement_id)
+    form = RefundForm(request.POST or None)
+    if form.is_valid():
+        try:
+            corrections.refund_rake(manager=request.user, settlement_id=settlement.pk, **form.cleaned_data)
+        except Refusal as refusal:
+            messages.warning(request, refusal.detail)
+        else:
+            messages.success(request, f"Refunded {settlement.rake:,} chips.")
+        return redirect("admin:refund_rake", settlement.pk)
+    return render_page(
+        request,
+        "ledger/refund_rake.html",
+        f"Refund the rake of round {settlement.round}",
+        settlement=settlement,
+        shares=settlement.shares.select_related("player"),
+        refund=Refund.objects.filter(settlement=settlement).first(),
+        form=form,
+    )
