@@ -147,7 +147,7 @@ def player(request: Any, player_id: int) -> HttpResponse:
     return render_page(
         request,
         "cage/player.html",
-        player.username,
+        f"Wallet of {player}",
         player=player,
         balance=wallet_balance(player),
         stays=player.stays.filter(ended_at=None).select_related("table", "stack"),

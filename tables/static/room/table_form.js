@@ -9,12 +9,10 @@ document.addEventListener("DOMContentLoaded", () => {
 
   function show() {
     const formats = games[game.value];
-    if (formats) {
-      const offered = Object.keys(formats);
-      for (const option of format.options) option.hidden = option.disabled = !offered.includes(option.value);
-      if (!offered.includes(format.value)) format.value = offered[0];
-    }
-    const settings = formats?.[format.value] ?? [];
+    const offered = Object.keys(formats);
+    for (const option of format.options) option.hidden = option.disabled = !offered.includes(option.value);
+    if (!offered.includes(format.value)) format.value = offered[0];
+    const settings = formats[format.value];
     for (const name of optional) {
       // A disabled input keeps what was typed, but is not sent.
       inputs[name].disabled = !settings.includes(name);
