@@ -94,6 +94,8 @@ AUTH_PASSWORD_VALIDATORS = [
 # How long a new player's link lasts.
 PASSWORD_RESET_TIMEOUT = 24 * 60 * 60
 OTP_TOTP_ISSUER = "Card room"
+# Phones keep good time, so a code typed late is not taken for a slow clock.
+OTP_TOTP_SYNC = False
 CSRF_FAILURE_VIEW = "casino.error_pages.stale_form"
 LOGIN_REDIRECT_URL = "admin:index"
 SESSION_COOKIE_AGE = CASINO_TOKEN_HOURS * 60 * 60
