@@ -5,10 +5,12 @@ from django.views.generic import RedirectView
 from casino import error_pages
 from casino.health import healthz
 from casino.welcome import welcome
+from tables.api.proofs import CHECKER, checker
 
 urlpatterns = [
     path("", RedirectView.as_view(pattern_name="api-docs")),
     path("healthz", healthz),
+    path(CHECKER, checker),
     path("api/v1/", include("casino.api.urls")),
     path("welcome/<int:player_id>/<token>/", welcome, name="welcome"),
     path("admin/", admin.site.urls),

@@ -18,7 +18,7 @@ TABLE_EVENTS = {
     "house_moved": "the next move is made for the player, for the `reason` timeout, away or leaving",
     "pot_paid": "`rake`, `pots` and `players`, as in a round's settlement but by seat alone",
     "round_finished": "the round is over",
-    "round_voided": "the round is over, and its stakes have gone back",
+    "round_voided": "the round is over, and its stakes have gone back; so have its cards, if `undone`",
     "table_opened": "the table takes players",
     "table_paused": "the clock has stopped; `fault` is true if no dealer stopped it",
     "table_resumed": "the clock runs again",

@@ -66,3 +66,12 @@ class RoundInProgress(Refusal):
 
 class LeftTooRecently(Refusal):
     code = "left_too_recently"
+
+
+class ProofNotReady(Refusal):
+    code = "proof_not_ready"
+
+
+class NoProof(Refusal):
+    code = "no_proof"
+    status = 404

@@ -46,6 +46,8 @@ class Schema(AutoSchema):
     def _get_response_bodies(self, direction: Any = "response") -> Any:
         responses = super()._get_response_bodies(direction)
         content = {"application/json": {"schema": self.resolve_serializer(Error(), "response").ref}}
+        if "409" in responses:
+            responses["409"]["content"] = content
         for status, description in sorted(
             (ERRORS | POST_ERRORS if self.method == "POST" else ERRORS).items()
         ):

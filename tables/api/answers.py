@@ -220,6 +220,38 @@ class Stay(Shape):
     server_seed = CharField(allow_null=True, help_text="Null until revealed.")
 
 
+class ProofEntrant(Shape):
+    seat = IntegerField()
+    player = CharField()
+    seed_hash = CharField(help_text="The commitment when this player joined.")
+    client_seed = CharField()
+
+
+class ProofRound(Shape):
+    id = IntegerField()
+    status = ChoiceField(models.Round.Status.values)
+    undone = BooleanField(help_text="Voided after a fault, leaving private decks as they were before it.")
+    events = Event(many=True, help_text="Those that deal or show the cards in question.")
+
+
+class Proof(Shape):
+    """A stay's has `stay` and `player`. A match's has `match`, `status`, `winning_seat` and `entrants`."""
+
+    version = IntegerField()
+    game = ChoiceField(list(GAMES))
+    table = CharField()
+    stay = IntegerField(required=False)
+    player = CharField(required=False)
+    match = IntegerField(required=False)
+    status = ChoiceField(models.Match.Status.values, required=False)
+    winning_seat = IntegerField(required=False, allow_null=True)
+    entrants = ProofEntrant(many=True, required=False)
+    seed_hash = CharField()
+    server_seed = CharField()
+    client_seed = CharField()
+    rounds = ProofRound(many=True)
+
+
 class MySeat(Shape):
     table = CharField()
     seat = IntegerField()

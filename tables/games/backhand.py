@@ -88,6 +88,7 @@ class Backhand(Engine):
         "hand_decided": "`result` and the `tokens` left",
         "tokens_returned": "the round would have put everyone out",
     }
+    card_events = ("hand_dealt", "pushed", "card_taken", "backhand_called")
 
     seeds: Seeds
     shoe: Pile

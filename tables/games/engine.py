@@ -107,6 +107,8 @@ class Engine(ABC):
     actions: ClassVar[tuple[str, ...]]
     #: Each type of event, with what it tells.
     event_types: ClassVar[dict[str, str]]
+    #: Those that deal or show cards, which go into a proof.
+    card_events: ClassVar[tuple[str, ...]]
 
     phase: str
     #: The seat to move, or None when the round is over.

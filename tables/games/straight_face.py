@@ -91,6 +91,7 @@ class StraightFace(Engine):
         "cards_revealed": "`cards`, all but the last now face up",
         "cards_shown": "`cards` and `total` at the showdown",
     }
+    card_events = ("cards_drawn", "cards_laid", "cards_revealed", "cards_shown")
 
     ante: int
     #: In turn order.

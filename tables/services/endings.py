@@ -32,9 +32,10 @@ def void(change: Change, round: Round) -> None:
         logger.error(
             "Round %d is void, and its players keep what they began with: %s", round.pk, type(error).__name__
         )
+        rounds.end(change, round, Round.Status.VOID, undone=True)
     else:
         rounds.keep_carries(stays, carries)
-    rounds.end(change, round, Round.Status.VOID)
+        rounds.end(change, round, Round.Status.VOID)
     stand_up_cash_leavers(change)
 
 

@@ -1,6 +1,7 @@
 """Dealing a round, making its moves, and paying it."""
 
 from collections.abc import Iterable, Mapping
+from typing import Any
 
 import msgspec
 
@@ -144,11 +145,11 @@ def keep_carries(stays: list[Stay], carries: Mapping[int, engine.Json]) -> None:
     Stay.objects.bulk_update(stays, ["carry"])
 
 
-def end(change: Change, round: Round, status: Round.Status) -> None:
+def end(change: Change, round: Round, status: Round.Status, **told: Any) -> None:
     round.status, round.ended_at = status, change.now
     change.round_changed = True
     change.table.turn_seat = change.table.turn_deadline = None
-    change.tell("round_voided" if status == Round.Status.VOID else "round_finished", round=round)
+    change.tell("round_voided" if status == Round.Status.VOID else "round_finished", round=round, **told)
 
 
 @counted_chips()

@@ -14,7 +14,7 @@ from schemathesis.specs.openapi import checks
 from casino.api.tokens import issue_token
 from casino.roles import set_roles
 from casino.wsgi import application
-from tables.models import Match, Round, Table
+from tables.models import Match, Round, Stay, Table
 from tests.support.api import openapi
 
 CHECKS = [
@@ -52,9 +52,8 @@ def make_plausible(case):
         slug = {"join": "played", "top-up": "quiet"}.get(case.path.split("/")[-2])
         case.path_parameters["slug"] = slug or "velvet"
     if "{id}" in case.path:
-        case.path_parameters["id"] = str(
-            (Round if "rounds" in case.path else Match).objects.earliest("pk").pk
-        )
+        model = {"rounds": Round, "matches": Match, "stays": Stay}.get(case.path.split("/")[3], Match)
+        case.path_parameters["id"] = str(model.objects.earliest("pk").pk)
     if "Idempotency-Key" in case.headers:
         case.headers["Idempotency-Key"] = uuid.uuid4().hex
     if isinstance(case.body, dict):

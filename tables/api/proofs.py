@@ -1,0 +1,56 @@
+from importlib import resources
+
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404
+from django.views.decorators.http import require_safe
+from drf_spectacular.utils import OpenApiResponse, extend_schema
+from rest_framework.request import Request
+from rest_framework.response import Response
+from rest_framework.views import APIView
+
+from ledger.api.callers import caller
+from tables import proofs
+from tables.api import answers
+from tables.games.engine import Json
+from tables.models import Match, Stay
+from tables.viewing import Viewer
+
+CHECKER = "check_proof.py"
+
+gives_proof = extend_schema(
+    responses={200: answers.Proof, 409: OpenApiResponse(description="`proof_not_ready`: it has not ended.")}
+)
+
+
+def _saved_as(name: str) -> dict[str, str]:
+    return {"Content-Disposition": f'attachment; filename="{name}"'}
+
+
+def _download(proof: Json) -> Response:
+    kind = "stay" if "stay" in proof else "match"
+    return Response(proof, headers=_saved_as(f"{kind}-{proof[kind]}-proof.json"))
+
+
+class StayProofView(APIView):
+    @gives_proof
+    def get(self, request: Request, id: int) -> Response:
+        """The proof of a finished stay, for its player and for auditors. Check it with `/check_proof.py`."""
+        viewer = Viewer(caller(request))
+        stay = Stay.objects.select_related("table", "player", "match").filter(pk=id).first()
+        if stay is None or not (stay.player_id == viewer.user.pk or viewer.is_auditor):
+            raise Http404
+        return _download(proofs.stay_proof(stay, viewer))
+
+
+class MatchProofView(APIView):
+    @gives_proof
+    def get(self, request: Request, id: int) -> Response:
+        """The proof of a finished Backhand match. Check it with `/check_proof.py`."""
+        match = get_object_or_404(Match.objects.select_related("table"), pk=id)
+        return _download(proofs.match_proof(match, Viewer(caller(request))))
+
+
+@require_safe
+def checker(request: HttpRequest) -> HttpResponse:
+    script = resources.files("tables").joinpath(CHECKER).read_bytes()
+    return HttpResponse(script, "text/x-python; charset=utf-8", headers=_saved_as(CHECKER))
