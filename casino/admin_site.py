@@ -24,6 +24,7 @@ class Page(NamedTuple):
 #: The first page that a user may open is their home page.
 MENU = {
     "Floor": [
+        Page("Floor", "grid_view", "floor", "tables.view_table"),
         Page("Tables", "table_restaurant", "tables_table_changelist", "tables.view_table"),
         Page("Rounds", "history", "tables_round_changelist", "tables.view_round"),
         Page("Matches", "trophy", "tables_match_changelist", "tables.view_match"),

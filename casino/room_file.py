@@ -17,7 +17,7 @@ from ledger.models import MAX_CHIPS
 from ledger.rake import ROUNDINGS
 from tables.games.engine import CASH, FREEZEOUT
 from tables.games.registry import GAMES
-from tables.models.table import OPTIONAL_SETTINGS
+from tables.models.table import OPTIONAL_SETTINGS, PACE_SETTINGS
 
 Entries = dict[str, dict[str, Any]]
 
@@ -32,7 +32,7 @@ KEYS: dict[str, dict[str, type]] = {
     },
     "tables": {
         **dict.fromkeys(["name", "game", "format", "schedule"], str),
-        **dict.fromkeys(["seats", *OPTIONAL_SETTINGS, "turn_seconds", "break_seconds"], int),
+        **dict.fromkeys(["seats", *OPTIONAL_SETTINGS, *PACE_SETTINGS], int),
     },
     "users": {"password": str, "chips": int, "roles": list, "bot": bool},
 }

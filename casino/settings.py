@@ -27,6 +27,7 @@ SECRET_KEY = env.secret_key(CASINO_HOME)
 
 DEBUG = False
 USE_I18N = False
+FORMAT_MODULE_PATH = "casino.formats"
 ROOT_URLCONF = "casino.urls"
 WSGI_APPLICATION = "casino.wsgi.application"
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
@@ -36,6 +37,7 @@ INSTALLED_APPS = [
     "tables",
     "ledger",
     "unfold.apps.BasicAppConfig",
+    "unfold.contrib.filters",
     "casino.apps.RoomAdminConfig",
     "django.contrib.auth",
     "django.contrib.contenttypes",

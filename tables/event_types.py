@@ -1,4 +1,4 @@
-"""Every type of event, with what it tells. An event about a player also has `seat` and `player`."""
+"""Every type of event, with what it tells. An event about a player has `player` and any `seat`."""
 
 from tables.games.registry import GAMES
 
@@ -9,19 +9,28 @@ TABLE_EVENTS = {
     "player_back": "sat in again",
     "player_leaving": "will stand up as soon as the rules allow",
     "player_stood_up": "the `chips` taken home, and the `reason`",
+    "player_waiting": "joined the waiting list",
+    "player_moved_up": "is now first on the waiting list",
+    "player_stopped_waiting": "off the list, for the `reason` seated, left, missed, removed or closed",
+    "seat_held": "a free seat is held for the player `until` a time",
     "match_started": "`match`, `seats`",
     "match_finished": "`match`, about its winner; a shared `server_seed` is revealed",
     "match_called_off": "`match`; a shared `server_seed` is revealed",
     "round_started": "`button`, `seats` in turn order, `ante`",
     "turn_started": "`turn`, which is its id, and `deadline`",
     "turn_extended": "`turn` and its new `deadline`",
+    "clock_called": "`turn` and its new, nearer `deadline`",
+    "dealer_moved": "the next move is made by the dealer, as the player called it",
     "house_moved": "the next move is made for the player, for the `reason` timeout, away or leaving",
     "pot_paid": "`rake`, `pots` and `players`, as in a round's settlement but by seat alone",
+    "player_paid": "what the player has `won` after rake, and any chips `returned` uncalled",
     "round_finished": "the round is over",
     "round_voided": "the round is over, and its stakes have gone back; so have its cards, if `undone`",
     "table_opened": "the table takes players",
     "table_paused": "the clock has stopped; `fault` is true if no dealer stopped it",
     "table_resumed": "the clock runs again",
+    "table_closing": "it will close when the round or match ends",
+    "dealer_changed": "another dealer is on duty, or none",
     "table_closed": "everyone has stood up",
     "table_changed": "its settings have changed",
 }

@@ -31,7 +31,7 @@ class NotSeated(Refusal):
 
 class AlreadySeated(Refusal):
     code = "already_seated"
-    detail = "You already have a seat at this table."
+    detail = "Already seated at this table."
 
 
 class SeatTaken(Refusal):
@@ -75,3 +75,23 @@ class ProofNotReady(Refusal):
 class NoProof(Refusal):
     code = "no_proof"
     status = 404
+
+
+class AlreadyWaiting(Refusal):
+    code = "already_waiting"
+    detail = "Already on this table's waiting list."
+
+
+class NotWaiting(Refusal):
+    code = "not_waiting"
+    detail = "Not on this table's waiting list."
+
+
+class SeatFree(Refusal):
+    code = "seat_free"
+    detail = "A seat is free, so there is no need to wait."
+
+
+class WaitingListFull(Refusal):
+    code = "waiting_list_full"
+    detail = "The waiting list is full."

@@ -1,7 +1,7 @@
 """What a viewer sees, built up from what they may see. Every page, answer and event comes through here."""
 
 import logging
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from dataclasses import asdict
 from functools import cached_property
 from typing import TypeVar
@@ -13,8 +13,9 @@ from ledger.people import Person
 from ledger.snapshot import snapshot
 from tables.games.engine import Engine, Json
 from tables.games.shuffle import seed_hash
-from tables.models import Event, Match, Round, Stay, Table
-from tables.models.table import OPTIONAL_SETTINGS
+from tables.models import Event, Match, Round, Stay, Table, Waiter
+from tables.models.table import OPTIONAL_SETTINGS, PACE_SETTINGS
+from tables.narration import narrate
 
 logger = logging.getLogger(__name__)
 
@@ -51,7 +52,9 @@ def tables() -> QuerySet[Table]:
     seated = Stay.objects.filter(ended_at=None).select_related("player__profile", "stack").order_by("seat")
     newest = ScheduleVersion.objects.order_by("-number")[:1]
     return Table.objects.select_related("schedule", "dealer", "pot").prefetch_related(
-        Prefetch("stays", seated, to_attr="seated"), Prefetch("schedule__versions", newest, to_attr="newest")
+        Prefetch("stays", seated, to_attr="seated"),
+        Prefetch("schedule__versions", newest, to_attr="newest"),
+        Prefetch("waiters", Waiter.objects.select_related("player")),
     )
 
 
@@ -69,7 +72,7 @@ def rounds() -> QuerySet[Round]:
 
 def events() -> QuerySet[Event]:
     """Events in order, with all that `event_view` reads."""
-    return Event.objects.select_related("stay__player").defer("stay__carry").order_by("seq")
+    return Event.objects.select_related("stay__player", "player").defer("stay__carry").order_by("seq")
 
 
 def seated_at(table: Table) -> list[Stay]:
@@ -85,15 +88,20 @@ def lobby_view(table: Table) -> Json:
         "game": table.game,
         "format": table.format,
         "status": table.status,
+        "closing": table.closing,
         "seq": table.seq,
         "dealer": table.dealer and table.dealer.get_username(),
         "seat_count": table.seats,
-        **{name: getattr(table, name) for name in (*OPTIONAL_SETTINGS, "turn_seconds", "break_seconds")},
+        **{name: getattr(table, name) for name in (*OPTIONAL_SETTINGS, *PACE_SETTINGS)},
         "rake": asdict(terms) | {"caps": {str(players): cap for players, cap in terms.caps.items()}},
         "match": table.match_id,
         "next_deal": table.deal_at if table.status == Table.Status.OPEN else None,
         "next_seed_hash": None if table.engine.private_decks else seed_hash(table.next_seed),
         "seats": [_seat_view(stay) for stay in seated_at(table)],
+        "waiting": [
+            {"player": waiter.player.get_username(), "held_until": waiter.held_until}
+            for waiter in table.waiters.all()
+        ],
     }
 
 
@@ -141,6 +149,14 @@ def _own_view(table: Table, stay: Stay, round: Round | None, game: Engine | None
     return {"seat": stay.seat, "hand": hand, "legal": [option.as_json() for option in options]}
 
 
+def open_choices(table: Table) -> list[str]:
+    """The actions of the player to move, in a game where everyone can see them."""
+    if table.engine.private_decks or table.round is None:
+        return []
+    game = _game(table.round)
+    return [option.action for option in _from_engine(table, game.legal)] if game else []
+
+
 def _game(round: Round) -> Engine | None:
     """None if the state cannot be read: a faulted table must still be seen, to be voided and left."""
     try:
@@ -164,7 +180,6 @@ def round_view(round: Round, viewer: Viewer) -> Json:
 
 def _round_view(round: Round, game: Engine | None, viewer: Viewer) -> Json:
     table = round.table
-    stays = sorted(round.stays.all(), key=lambda stay: stay.seat)
     return {
         "id": round.pk,
         "table": table.slug,
@@ -175,17 +190,18 @@ def _round_view(round: Round, game: Engine | None, viewer: Viewer) -> Json:
         "button": round.button,
         "ante": round.ante,
         "pot": table.pot.balance if table.round_id == round.pk else 0,
-        "players": _players(table, stays, game, viewer) if game else [],
+        "players": players_view(round, game, viewer) if game else [],
         "settlement": round.settlement and _settlement_view(round.settlement),
         "started_at": round.started_at,
         "ended_at": round.ended_at,
     }
 
 
-def _players(table: Table, stays: Iterable[Stay], game: Engine, viewer: Viewer) -> list[Json]:
+def players_view(round: Round, game: Engine, viewer: Viewer) -> list[Json]:
+    stays = sorted(round.stays.all(), key=lambda stay: stay.seat)
     seats = [(stay.seat, stay.player.get_username(), viewer.sees_cards_of(stay)) for stay in stays]
     return _from_engine(
-        table,
+        round.table,
         lambda: [
             {"seat": seat, "player": name, **game.view(seat, sees_hidden=sees)} for seat, name, sees in seats
         ],
@@ -209,12 +225,14 @@ def _settlement_view(settlement: Settlement) -> Json:
 
 def event_view(event: Event, viewer: Viewer) -> Json:
     view: Json = {"seq": event.seq, "type": event.type, "at": event.at, "round": event.round_id}
-    if event.stay is None:
-        return view | event.data  # type: ignore[no-any-return]
-    view |= {"seat": event.stay.seat, "player": event.stay.player.get_username(), **event.data}
-    if event.secret and viewer.sees_cards_of(event.stay):
+    if event.player:
+        view["player"] = event.player.get_username()
+    if event.stay:
+        view |= {"seat": event.stay.seat, "player": event.stay.player.get_username()}
+    view |= event.data
+    if event.stay and event.secret and viewer.sees_cards_of(event.stay):
         view |= event.secret
-    return view
+    return view | {"text": narrate(view)}
 
 
 def match_view(match: Match) -> Json:

@@ -1,1 +1,1 @@
-from tables.admin import history, tables  # noqa: F401
+from tables.admin import history, rounds, tables  # noqa: F401

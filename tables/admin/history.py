@@ -1,14 +1,13 @@
-"""Read-only seats, rounds and matches. Each names its fields, since the rest hold cards and seeds."""
+"""Read-only seats and matches. Each names its fields, since the rest hold cards and seeds."""
 
 from typing import Any
 
 from django.contrib import admin
-from django.db.models import QuerySet
 from django.http import HttpRequest
 
 from ledger.admin.base import ReadOnlyAdmin
 from tables.games.shuffle import seed_hash
-from tables.models import Match, Round, Stay
+from tables.models import Match, Stay
 from tables.viewing import Viewer, revealed_seed
 
 NOT_REVEALED = "Not revealed"
@@ -35,27 +34,6 @@ class StayAdmin(ReadOnlyAdmin):
     @admin.display(description="server seed")
     def revealed(self, stay: Any) -> str:
         return stay.seed_shown or NOT_REVEALED
-
-
-@admin.register(Round)
-class RoundAdmin(ReadOnlyAdmin):
-    list_display = ("id", "table", "status", "started_at", "chips", "rake")
-    fields = (*list_display, "ended_at", "match", "ante", "schedule_version", "settlement")
-    list_filter = ("table", "status")
-
-    def get_queryset(self, request: HttpRequest) -> QuerySet[Round]:
-        return (
-            Round.objects.select_related("table", "settlement")
-            .defer("opening", "moves", "state")
-            .order_by("-id")
-        )
-
-    @admin.display(description="pots")
-    def chips(self, round: Round) -> int | None:
-        return round.settlement.chips if round.settlement else None
-
-    def rake(self, round: Round) -> int | None:
-        return round.settlement.rake if round.settlement else None
 
 
 @admin.register(Match)

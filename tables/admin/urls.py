@@ -1,5 +1,13 @@
 """This app's own pages, under /admin/."""
 
-from django.urls import URLPattern
+from django.urls import path
 
-urlpatterns: list[URLPattern] = []
+from tables.admin import console, floor
+
+urlpatterns = [
+    path("floor/", floor.floor, name="floor"),
+    path("floor/tiles", floor.floor_tiles, name="floor_tiles"),
+    path("floor/<slug:slug>/", console.console, name="console"),
+    path("floor/<slug:slug>/state", console.console_state, name="console_state"),
+    path("floor/<slug:slug>/press", console.press, name="console_press"),
+]

@@ -51,6 +51,11 @@ class Seat(Shape):
     bot = BooleanField(help_text="One of the room's own bots.")
 
 
+class Waiter(Shape):
+    player = CharField()
+    held_until = DateTimeField(allow_null=True, help_text="Set while a seat is held: `join/` before then.")
+
+
 class LobbyTable(Shape):
     """A setting that the table's game and format do not have is null."""
 
@@ -59,6 +64,7 @@ class LobbyTable(Shape):
     game = ChoiceField(list(GAMES))
     format = ChoiceField([CASH, FREEZEOUT])
     status = ChoiceField(models.Table.Status.values)
+    closing = BooleanField(help_text="It closes when the round or match ends.")
     seq = IntegerField(help_text="The last event that this view includes.")
     dealer = CharField(allow_null=True)
     seat_count = IntegerField()
@@ -72,11 +78,13 @@ class LobbyTable(Shape):
     rejoin_seconds = IntegerField(allow_null=True)
     turn_seconds = IntegerField()
     break_seconds = IntegerField()
+    hold_seconds = IntegerField()
     rake = Rake()
     match = IntegerField(allow_null=True, help_text="The match in progress.")
     next_deal = DateTimeField(allow_null=True)
     next_seed_hash = CharField(allow_null=True, help_text="In Backhand, the next match's commitment.")
     seats = Seat(many=True, help_text="The seats that are taken.")
+    waiting = Waiter(many=True, help_text="The waiting list, first in line first.")
 
 
 class Pot(Shape):
@@ -148,6 +156,7 @@ class Event(Shape):
     type = ChoiceField(list(EVENT_TYPES.items()))
     at = DateTimeField()
     round = IntegerField(allow_null=True)
+    text = CharField(help_text="The event in plain words, for people. The wording may change.")
     seat = IntegerField(required=False)
     player = CharField(required=False)
     cards = _cards(required=False)

@@ -18,7 +18,7 @@ from tables import viewing
 from tables.api import answers, requests
 from tables.games.engine import Move
 from tables.models import Table
-from tables.services import moves, seating
+from tables.services import moves, seating, waiting
 
 Handler = Callable[..., Response]
 
@@ -109,6 +109,18 @@ class TableViewSet(GenericViewSet[Table]):
     def sit_in(self, request: Request, slug: str) -> Response:
         """Come back, and take back any request to leave."""
         return self._change(slug, seating.sit_in)
+
+    @changes_table()
+    @action(detail=True, methods=["post"], url_path="waiting-list/join")
+    def join_waiting_list(self, request: Request, slug: str) -> Response:
+        """Wait for a seat. When yours comes it is held for `hold_seconds`, and you take it with `join/`."""
+        return self._change(slug, waiting.join_list)
+
+    @changes_table()
+    @action(detail=True, methods=["post"], url_path="waiting-list/leave")
+    def leave_waiting_list(self, request: Request, slug: str) -> Response:
+        """Give up your place, and any seat that is held for you."""
+        return self._change(slug, waiting.leave_list)
 
     def _id(self, slug: str) -> int:
         return get_object_or_404(Table.objects.only("pk"), slug=slug).pk

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Self
 
-from tables.games.cards import FULL_DECK, LIMIT, POINTS, Card, is_ace
+from tables.games.cards import FULL_DECK, LIMIT, POINTS, Card, is_ace, spoken
 from tables.games.engine import FREEZEOUT, Engine, Event, Json, Move, Opening, Option
 from tables.games.shuffle import Pile, Seeds
 
@@ -204,6 +204,24 @@ class Backhand(Engine):
 
     def shared_shuffles(self) -> int:
         return self.shoe.shuffles
+
+    @staticmethod
+    def narrate(event: Json) -> str:
+        match event:
+            case {"type": "hand_dealt", "cards": cards, "total": points, "replaced": aces}:
+                deed = f"has {spoken(cards)} for {points}{f', with {spoken(aces)} replaced' if aces else ''}"
+            case {"type": "pushed", "cards": cards}:
+                deed = f"pushes {spoken(cards)}"
+            case {"type": "card_taken", "action": action, "card": card, "total": points}:
+                verb = "is dealt" if action == "forced" else f"{action}s and gets"
+                deed = f"{verb} {spoken([card])}, making {points}"
+            case {"type": "backhand_called", "card": card}:
+                deed = f"calls backhand, and the card is {spoken([card])}"
+            case {"type": "hand_decided", "result": result, "tokens": tokens}:
+                deed = "wins, and keeps the token" if result == WON else f"loses a token, leaving {tokens}"
+            case _:
+                return "That would put everyone out, so the tokens are given back."
+        return f"{event['player']} {deed}."
 
     def _tokens(self, player: Player) -> int:
         return player.tokens_at_deal - (player.result == LOST and not self.tokens_returned)

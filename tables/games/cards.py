@@ -28,3 +28,14 @@ def in_order(cards: Iterable[Card]) -> list[Card]:
     ['2C', 'KC', 'KC', 'AS']
     """
     return sorted(cards, key=_POSITION.__getitem__)
+
+
+def spoken(cards: Iterable[Card | None]) -> str:
+    """The cards as a sentence has them. None is a card that is face down.
+
+    >>> spoken(["TH", "AS", None, None])
+    '10♥ A♠ and 2 face down'
+    """
+    faces = [card and card[0].replace("T", "10") + "♣♦♥♠"[SUITS.index(card[1])] for card in cards]
+    hidden = f"{faces.count(None)} face down" if None in faces else ""
+    return " and ".join(filter(None, [" ".join(filter(None, faces)), hidden]))

@@ -157,6 +157,11 @@ class Engine(ABC):
     def view(self, seat: int, *, sees_hidden: bool) -> Json:
         """The seat as one viewer may see it."""
 
+    @staticmethod
+    @abstractmethod
+    def narrate(event: Json) -> str:
+        """One of this game's events in plain words, given a viewer's view of it."""
+
     @classmethod
     def hand(cls, carry: Json) -> list[Card]:
         """The private cards that a player holds, given their `carry`."""

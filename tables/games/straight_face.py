@@ -6,7 +6,7 @@ from typing import Self
 import msgspec
 
 from tables.games.betting import Betting, Bettor
-from tables.games.cards import SHORT_DECK, Card
+from tables.games.cards import SHORT_DECK, Card, spoken
 from tables.games.engine import (
     CASH,
     FREEZEOUT,
@@ -204,6 +204,30 @@ class StraightFace(Engine):
             "folded": player.folded,
             "all_in": player.stack == 0,
         }
+
+    @staticmethod
+    def narrate(event: Json) -> str:
+        match event:
+            case {"type": "phase_started", "phase": phase}:
+                return f"{phase.replace('_', ' ').capitalize()}."
+            case {"type": "ante_paid", "chips": chips}:
+                deed = f"antes {chips:,}"
+            case {"type": "cards_drawn", "cards": cards}:
+                deed = f"draws {spoken(cards) or 'nothing'}"
+            case {"type": "cards_laid", "cards": cards}:
+                deed = f"lays {spoken(cards)}"
+            case {"type": "cards_revealed", "cards": cards}:
+                up = max(len(cards) - 1, 1)
+                deed = f"now shows {spoken([*cards[:up], *[None] * (len(cards) - up)])}"
+            case {"type": "cards_shown", "cards": cards, "total": points}:
+                deed = f"turns up {spoken(cards)} for {points}"
+            case {"type": "called", "chips": chips}:
+                deed = f"calls {chips:,}" if chips else "checks"
+            case {"type": "raised", "bet": bet}:
+                deed = f"raises to {bet:,}"
+            case _:
+                deed = "folds"
+        return f"{event['player']} {deed}{', all-in' if event.get('all_in') else ''}."
 
     def _still_in(self) -> list[Player]:
         return [player for player in self.players if not player.folded]

@@ -1,5 +1,6 @@
 from tables.models.history import Event, Match, Round
 from tables.models.players import Profile, Stay
 from tables.models.table import Table
+from tables.models.waiting import Waiter
 
-__all__ = ["Event", "Match", "Profile", "Round", "Stay", "Table"]
+__all__ = ["Event", "Match", "Profile", "Round", "Stay", "Table", "Waiter"]

@@ -93,6 +93,10 @@ class Event(models.Model):
     round = models.ForeignKey(Round, models.PROTECT, null=True, related_name="events")
     #: Whom it is about.
     stay = models.ForeignKey(Stay, models.PROTECT, null=True, related_name="+", db_index=False)
+    #: Whom it is about, if they have no seat.
+    player = models.ForeignKey(
+        settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="+", db_index=False
+    )
     data = models.JSONField()
     #: Laid over `data` for those who may see the stay's cards.
     secret = models.JSONField(null=True)

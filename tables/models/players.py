@@ -30,6 +30,7 @@ class Stay(models.Model):
         OUT = "out", "Knocked out"
         WON = "won", "Won the match"
         CALLED_OFF = "called_off", "Match called off"
+        REMOVED = "removed", "Removed by the dealer"
         CLOSED = "closed", "Table closed"
 
     table = models.ForeignKey("Table", models.PROTECT, related_name="stays")
@@ -48,6 +49,8 @@ class Stay(models.Model):
     timeouts = models.PositiveSmallIntegerField(default=0, help_text="In a row.")
     away_since = models.DateTimeField(null=True)
     leaving = models.BooleanField(default=False)
+    #: Set when a dealer has told the player to leave, which sitting in does not take back.
+    removed_at = models.DateTimeField(null=True)
 
     started_at = models.DateTimeField()
     ended_at = models.DateTimeField(null=True)

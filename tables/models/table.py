@@ -27,6 +27,9 @@ OPTIONAL_SETTINGS: dict[str, int | None] = {
     "rejoin_seconds": 120,
 }
 
+#: The timers that every table has.
+PACE_SETTINGS = ("turn_seconds", "break_seconds", "hold_seconds")
+
 
 def optional_settings(engine: type[Engine], format: str) -> list[str]:
     """Which of `OPTIONAL_SETTINGS` a table of this game and format has."""
@@ -97,6 +100,11 @@ class Table(models.Model):
     break_seconds = models.IntegerField(
         default=3, validators=_between(0, DAY_SECONDS), help_text="The pause between rounds."
     )
+    hold_seconds = models.IntegerField(
+        default=60,
+        validators=_between(1, DAY_SECONDS),
+        help_text="How long a free seat waits for the first in line.",
+    )
 
     pot = models.OneToOneField(Account, models.PROTECT, related_name="+")
     rake = models.OneToOneField(Account, models.PROTECT, related_name="+")
@@ -105,6 +113,10 @@ class Table(models.Model):
     dealer = models.ForeignKey(
         settings.AUTH_USER_MODEL, models.PROTECT, null=True, blank=True, related_name="+"
     )
+    #: Whether the table closes when the round or match ends.
+    closing = models.BooleanField(default=False)
+    #: How often dealers have done each thing here, so that a button drawn earlier can be refused.
+    deeds = models.JSONField(default=dict)
     paused_at = models.DateTimeField(null=True)
     fault = models.CharField(max_length=300, blank=True, help_text="Why the table paused itself.")
 

@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from datetime import datetime
+from datetime import UTC, datetime
 from functools import cached_property
 from typing import Any
 
 from django.db import transaction
+from django.db.models import Exists
 from django.utils import timezone
 
 from ledger.people import Person
@@ -15,7 +16,7 @@ from ledger.refusals import BrokenInvariant, Refusal
 from tables import wakeups
 from tables.event_types import EVENT_TYPES
 from tables.games.engine import Engine, Json
-from tables.models import Event, Round, Stay, Table
+from tables.models import Event, Round, Stay, Table, Waiter
 from tables.refusals import NotSeated, TableClosed, TablePaused
 
 
@@ -28,6 +29,11 @@ def counted_chips() -> Iterator[None]:
         raise BrokenInvariant(f"The ledger refused a posting. {refusal.detail}") from None
 
 
+def timestamp(moment: datetime) -> str:
+    """A moment as events tell it."""
+    return moment.astimezone(UTC).isoformat().replace("+00:00", "Z")
+
+
 class Change:
     """The table, its seated players, and what is waiting to be saved. Make one inside a transaction."""
 
@@ -35,7 +41,10 @@ class Change:
         # Two queries, because PostgreSQL reads joined rows as they were before it waited for the lock.
         Table.objects.select_for_update(no_key=True).values_list("pk").get(pk=table_id)
         related = Table.objects.select_related("pot", "rake", "match", "round").defer("round__opening")
-        self.table = related.get(pk=table_id)
+        line = Waiter.objects.filter(table=table_id)
+        table = related.annotate(has_line=Exists(line)).get(pk=table_id)
+        self.table: Table = table
+        self.waiters = list(line) if table.has_line else []
         seated = Stay.objects.filter(table=self.table, ended_at=None).select_related("stack").order_by("seat")
         self.stays = {stay.seat: stay for stay in seated}
         self.actor = actor
@@ -87,6 +96,7 @@ class Change:
         *,
         round: Round | None = None,
         secret: Json | None = None,
+        player_id: int | None = None,
         **data: Any,
     ) -> None:
         assert type in EVENT_TYPES
@@ -99,6 +109,7 @@ class Change:
                 at=self.now,
                 round=round,
                 stay=stay,
+                player_id=player_id,
                 data=data,
                 secret=secret,
             )

@@ -9,7 +9,7 @@ from django.utils import timezone
 
 from tables.models import Stay, Table
 from tables.refusals import TablePaused
-from tables.services import deadlines, endings, matches, rounds
+from tables.services import deadlines, endings, holds, matches, rounds
 from tables.services.change import Change
 from tables.services.road import changing
 from tables.services.stays import count_timeouts, mark_away, stand_up
@@ -48,6 +48,9 @@ def _act(change: Change) -> None:
     for stay in list(change.stays.values()):
         if _has_come(change, deadlines.stand_up_at(change, stay)):
             stand_up(change, stay, Stay.Ending.AWAY)
+    for waiter in list(change.waiters):
+        if _has_come(change, waiter.held_until):
+            holds.strike_off(change, waiter, "missed")
     if _has_come(change, table.turn_deadline):
         _time_out(change)
     elif _has_come(change, deadlines.call_off_at(table)):

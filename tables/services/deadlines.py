@@ -1,10 +1,10 @@
 """Working out when a table next needs the clock."""
 
-from datetime import UTC, datetime, timedelta
+from datetime import datetime, timedelta
 
 from tables.models import Stay, Table
 from tables.services import matches, rounds
-from tables.services.change import Change
+from tables.services.change import Change, timestamp
 
 #: How long an away player keeps a cash seat, and a deserted match waits.
 AWAY_LIMIT = timedelta(minutes=10)
@@ -28,6 +28,7 @@ def plan(change: Change) -> None:
 
     timers = [table.turn_deadline, table.deal_at, call_off_at(table)]
     timers += [stand_up_at(change, stay) for stay in change.stays.values()]
+    timers += [waiter.held_until for waiter in change.waiters]
     table.deadline = min(filter(None, timers), default=None) if table.status == Table.Status.OPEN else None
 
 
@@ -41,9 +42,12 @@ def set_turn_deadline(change: Change, deadline: datetime, event_type: str = "tur
     table = change.table
     assert table.turn_seat is not None
     table.turn_deadline = deadline
-    stamp = deadline.astimezone(UTC).isoformat().replace("+00:00", "Z")
     change.tell(
-        event_type, change.stays[table.turn_seat], round=table.round, turn=table.turn_id, deadline=stamp
+        event_type,
+        change.stays[table.turn_seat],
+        round=table.round,
+        turn=table.turn_id,
+        deadline=timestamp(deadline),
     )
 
 
@@ -93,3 +97,7 @@ def restart_clock(change: Change) -> None:
         if stay.away_since:
             stay.away_since += paused
             stay.save(update_fields=["away_since"])
+    for waiter in change.waiters:
+        if waiter.held_until:
+            waiter.held_until += paused
+            waiter.save(update_fields=["held_until"])

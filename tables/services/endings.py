@@ -10,7 +10,7 @@ from ledger.models import TransactionKind
 from ledger.posting import Leg, Posting
 from ledger.settling import stakes
 from tables.models import Round, Stay, Table
-from tables.services import matches, rounds
+from tables.services import holds, matches, rounds
 from tables.services.change import Change
 from tables.services.stays import stand_up_cash_leavers, stand_up_everyone
 
@@ -63,11 +63,19 @@ def call_off_if_all_are_leaving(change: Change) -> None:
         call_off(change)
 
 
+def close_if_play_has_ended(change: Change) -> None:
+    if change.table.closing and not change.table.match and not change.round_in_play:
+        close(change)
+
+
 def close(change: Change) -> None:
     if change.table.match:
         call_off(change)
     elif change.round_in_play:
         void(change, change.round_in_play)
     stand_up_everyone(change, Stay.Ending.CLOSED)
+    for waiter in list(change.waiters):
+        holds.strike_off(change, waiter, "closed")
     change.table.status, change.table.paused_at, change.table.fault = Table.Status.CLOSED, None, ""
+    change.table.closing = False
     change.tell("table_closed")

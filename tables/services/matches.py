@@ -2,6 +2,7 @@
 
 from ledger.models import TransactionKind
 from ledger.posting import Leg, Posting
+from tables.games.engine import Json
 from tables.models import Match, Stay
 from tables.seeds import new_server_seed
 from tables.services.change import Change
@@ -52,7 +53,7 @@ def end(change: Change, winner: Stay | None) -> None:
     match.ended_at = change.now
     match.save(update_fields=["status", "winner", "ended_at"])
     change.table.match = None
-    revealed = {"server_seed": match.server_seed} if match.server_seed else {}
-    change.tell(f"match_{match.status}", winner, round=None, secret=None, match=match.pk, **revealed)
+    revealed: Json = {"server_seed": match.server_seed} if match.server_seed else {}
+    change.tell(f"match_{match.status}", winner, match=match.pk, **revealed)
     if winner:
         stand_up(change, winner, Stay.Ending.WON)

@@ -12,7 +12,7 @@ from ledger.people import Person
 from ledger.refusals import BrokenInvariant, Refusal
 from tables.models import Table
 from tables.refusals import TablePaused
-from tables.services import deadlines, endings, rounds
+from tables.services import deadlines, endings, holds, rounds
 from tables.services.change import Change
 
 logger = logging.getLogger(__name__)
@@ -31,6 +31,8 @@ def changing(table_id: int, actor: Person | None = None) -> Iterator[Change]:
             yield change
             rounds.move_for_the_absent(change)
             endings.call_off_if_all_are_leaving(change)
+            endings.close_if_play_has_ended(change)
+            holds.hold_free_seats(change)
             deadlines.plan(change)
             change.save()
     except (Refusal, OperationalError, InterfaceError):

@@ -18,6 +18,7 @@ from tables.services.change import Change, counted_chips
 from tables.services.stays import stand_up, stand_up_cash_leavers
 
 PLAYER = "player"
+DEALER = "dealer"
 HOUSE = "house"
 
 
@@ -175,3 +176,7 @@ def _pay(
     )
     players = list(paid.shares.values("seat", "staked", "returned", "won", "rake"))
     change.tell("pot_paid", round=round, rake=paid.rake, pots=paid.pots, players=players)
+    for share in players:
+        if share["won"] or share["returned"]:
+            stay = change.stays[share["seat"]]
+            change.tell("player_paid", stay, round=round, won=share["won"], returned=share["returned"])

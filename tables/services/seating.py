@@ -19,12 +19,14 @@ from tables.refusals import (
     RoundInProgress,
     SeatTaken,
     StaffCannotPlay,
+    TableClosed,
     TableFull,
 )
 from tables.seeds import CLIENT_SEED_PATTERN, new_client_seed, new_server_seed
+from tables.services import holds
 from tables.services.change import Change
 from tables.services.road import changing
-from tables.services.stays import mark_away, stand_up
+from tables.services.stays import bring_back, let_go, mark_away
 
 
 def join(
@@ -35,36 +37,56 @@ def join(
     seat: int | None = None,
     client_seed: str | None = None,
 ) -> Stay:
-    if player.is_staff or player.is_superuser:
-        raise StaffCannotPlay
+    with changing(table_id, player) as change:
+        return take_seat(change, player, buy_in=buy_in, seat=seat, client_seed=client_seed)
+
+
+def take_seat(
+    change: Change, player: Person, *, buy_in: int | None, seat: int | None, client_seed: str | None = None
+) -> Stay:
+    """Seat a player, whether they asked over the API or at the dealer's elbow."""
+    table = change.table
     if client_seed is not None and not re.fullmatch(CLIENT_SEED_PATTERN, client_seed):
         raise BadInput("A client seed is 1 to 64 letters, digits, - or _.", attr="client_seed")
-    with changing(table_id, player) as change:
-        table = change.table
-        chips = _buy_in(table, buy_in)
-        change.require_open()
-        if any(stay.player_id == player.pk for stay in change.stays.values()):
-            raise AlreadySeated
-        if table.match:
-            raise MatchInProgress
-        seat = _free_seat(change, seat)
-        _require_time_away(change, player)
+    chips = _buy_in(table, buy_in)
+    change.require_open()
+    require_welcome(change, player)
+    if table.match:
+        raise MatchInProgress
+    seat = _free_seat(change, seat)
+    if not holds.has_seat_for(change, player.pk):
+        raise TableFull("Every free seat is held for somebody on the waiting list.")
 
-        server_seed = _take_seed(player) if table.engine.private_decks else ""
-        stay = Stay.objects.create(
-            table=table,
-            player_id=player.pk,
-            seat=seat,
-            stack=open_stack(player, table.slug),
-            server_seed=server_seed,
-            seed_hash=seed_hash(server_seed or table.next_seed),
-            client_seed=client_seed or new_client_seed(),
-            started_at=change.now,
-        )
-        _bring_chips(change, stay, TransactionKind.BUY_IN, chips)
-        change.stays = dict(sorted({**change.stays, seat: stay}.items()))
-        change.tell("player_joined", stay, chips=chips, seed_hash=stay.seed_hash)
+    server_seed = _take_seed(player) if table.engine.private_decks else ""
+    stay = Stay.objects.create(
+        table=table,
+        player_id=player.pk,
+        seat=seat,
+        stack=open_stack(player, table.slug),
+        server_seed=server_seed,
+        seed_hash=seed_hash(server_seed or table.next_seed),
+        client_seed=client_seed or new_client_seed(),
+        started_at=change.now,
+    )
+    _bring_chips(change, stay, TransactionKind.BUY_IN, chips)
+    change.stays = dict(sorted({**change.stays, seat: stay}.items()))
+    if waiter := holds.place_of(change, player.pk):
+        holds.strike_off(change, waiter, "seated")
+    change.tell("player_joined", stay, chips=chips, seed_hash=stay.seed_hash)
     return stay
+
+
+def require_welcome(change: Change, player: Person) -> None:
+    """Refuse a player who could not sit here even if a seat were free."""
+    if player.is_staff or player.is_superuser:
+        raise StaffCannotPlay
+    if change.table.status == Table.Status.CLOSED:
+        raise TableClosed
+    if any(stay.player_id == player.pk for stay in change.stays.values()):
+        raise AlreadySeated
+    if change.table.closing:
+        raise TableClosed("The table is closing.")
+    _require_time_away(change, player)
 
 
 def top_up(*, table_id: int, player: Person, amount: int) -> None:
@@ -87,13 +109,7 @@ def top_up(*, table_id: int, player: Person, amount: int) -> None:
 def leave(*, table_id: int, player: Person) -> None:
     """Stand up now or, if dealt in or in a match, as soon as the rules allow."""
     with changing(table_id, player) as change:
-        stay = change.stay_of(player)
-        if not change.is_dealt_in(stay) and not change.table.match:
-            stand_up(change, stay, Stay.Ending.LEFT)
-        elif not stay.leaving:
-            stay.leaving = True
-            stay.save(update_fields=["leaving"])
-            change.tell("player_leaving", stay)
+        let_go(change, change.stay_of(player))
 
 
 def sit_out(*, table_id: int, player: Person) -> None:
@@ -104,11 +120,7 @@ def sit_out(*, table_id: int, player: Person) -> None:
 def sit_in(*, table_id: int, player: Person) -> None:
     """Come back from being away, and take back any request to leave."""
     with changing(table_id, player) as change:
-        stay = change.stay_of(player)
-        if stay.is_away or stay.leaving:
-            stay.away_since, stay.leaving, stay.timeouts = None, False, 0
-            stay.save(update_fields=["away_since", "leaving", "timeouts"])
-            change.tell("player_back", stay)
+        bring_back(change, change.stay_of(player))
 
 
 def _buy_in(table: Table, asked: int | None) -> int:

@@ -8,7 +8,7 @@ from ledger.accounts import house_account
 from ledger.models import AccountKind
 from ledger.people import Person
 from tables.models import Table
-from tables.models.table import OPTIONAL_SETTINGS
+from tables.models.table import OPTIONAL_SETTINGS, PACE_SETTINGS
 from tables.services.road import changing
 
 SETTINGS = (
@@ -18,8 +18,7 @@ SETTINGS = (
     "seats",
     "schedule",
     *OPTIONAL_SETTINGS,
-    "turn_seconds",
-    "break_seconds",
+    *PACE_SETTINGS,
 )
 NEVER_CHANGED = ("game", "format")
 CHANGED_WHILE_EMPTY = ("seats", "ante", "min_buy_in", "max_buy_in", "buy_in", "ante_doubles_rounds")

@@ -3,12 +3,14 @@
 from ledger.accounts import wallet
 from ledger.models import TransactionKind
 from ledger.posting import Leg, Posting
+from ledger.refusals import NotApplicable
 from tables.models import Stay
 from tables.services.change import Change
 
 
 def stand_up(change: Change, stay: Stay, ending: Stay.Ending) -> None:
     """End the stay, and send its stack home."""
+    ending = Stay.Ending.REMOVED if stay.removed_at and ending == Stay.Ending.LEFT else ending
     chips = stay.stack.balance
     if chips:
         leg = Leg(stay.stack, wallet(stay.player_id), chips)
@@ -35,6 +37,26 @@ def mark_away(change: Change, stay: Stay) -> None:
         stay.away_since = change.clock_time
         stay.save(update_fields=["away_since"])
         change.tell("player_away", stay)
+
+
+def bring_back(change: Change, stay: Stay) -> None:
+    """No longer away, and no longer asking to leave."""
+    if stay.removed_at:
+        raise NotApplicable("The dealer has removed this player from the table.")
+    if stay.is_away or stay.leaving:
+        stay.away_since, stay.leaving, stay.timeouts = None, False, 0
+        stay.save(update_fields=["away_since", "leaving", "timeouts"])
+        change.tell("player_back", stay)
+
+
+def let_go(change: Change, stay: Stay) -> None:
+    """Stand the player up now or, if dealt in or in a match, as soon as the rules allow."""
+    if not change.is_dealt_in(stay) and not change.table.match:
+        stand_up(change, stay, Stay.Ending.LEFT)
+    elif not stay.leaving:
+        stay.leaving = True
+        stay.save(update_fields=["leaving"])
+        change.tell("player_leaving", stay)
 
 
 def count_timeouts(stay: Stay, in_a_row: int) -> None:

@@ -186,13 +186,13 @@ class TableStory:
         self._as_dealer(floor.resume)
 
     def void(self):
-        self._as_dealer(floor.void_round, round_id=self.row.round_id)
+        self._as_dealer(floor.void_round, round_id=self.row.round_id, reason="Misdeal")
 
     def call_off(self):
-        self._as_dealer(floor.call_off_match, match_id=self.row.match_id)
+        self._as_dealer(floor.call_off_match, match_id=self.row.match_id, reason="Misdeal")
 
     def close(self):
-        self._as_dealer(floor.close_table)
+        self._as_dealer(floor.close_table, reason="Closing time")
 
     def open(self):
         self._as_dealer(floor.open_table)

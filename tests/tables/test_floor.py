@@ -53,7 +53,7 @@ def test_settled_round_cannot_be_voided_and_the_next_is_not_voided_in_its_place(
         table.void()
     table.deal()
     with pytest.raises(NotApplicable):
-        floor.void_round(table_id=table.id, dealer=room.staff("dealer"), round_id=seen)
+        floor.void_round(table_id=table.id, dealer=room.staff("dealer"), round_id=seen, reason="Misdeal")
     assert table.pot == 20
 
 
@@ -88,7 +88,7 @@ def test_stale_call_off_spares_the_next_match(room):
     table.join("bo")
     table.deal()
     with pytest.raises(NotApplicable):
-        floor.call_off_match(table_id=table.id, dealer=room.staff("dealer"), match_id=seen)
+        floor.call_off_match(table_id=table.id, dealer=room.staff("dealer"), match_id=seen, reason="Misdeal")
     assert table.pot == 200
 
 

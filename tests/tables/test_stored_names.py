@@ -10,7 +10,7 @@ def test_statuses_and_endings():
     assert Table.Status.values == ["open", "paused", "closed"]
     assert Match.Status.values == ["playing", "finished", "called_off"]
     assert Round.Status.values == ["playing", "finished", "void"]
-    assert Stay.Ending.values == ["left", "away", "out", "won", "called_off", "closed"]
+    assert Stay.Ending.values == ["left", "away", "out", "won", "called_off", "removed", "closed"]
 
 
 def test_games_formats_phases_and_actions():
@@ -25,7 +25,7 @@ def test_games_formats_phases_and_actions():
 
 
 def test_movers_and_ledger_references():
-    assert (rounds.PLAYER, rounds.HOUSE) == ("player", "house")
+    assert (rounds.PLAYER, rounds.DEALER, rounds.HOUSE) == ("player", "dealer", "house")
     assert (Round(pk=7).reference, Match(pk=7).reference) == ("round:7", "match:7")
 
 
@@ -35,6 +35,8 @@ def test_event_types():
         match_started match_finished match_called_off
         round_started turn_started turn_extended house_moved pot_paid round_finished round_voided
         table_opened table_paused table_resumed table_closed table_changed
+        table_closing dealer_changed dealer_moved clock_called player_paid
+        player_waiting player_moved_up player_stopped_waiting seat_held
         hand_dealt pushed card_taken backhand_called hand_decided tokens_returned
         ante_paid cards_drawn cards_laid phase_started folded called raised cards_revealed cards_shown
     """

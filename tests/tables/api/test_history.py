@@ -4,7 +4,6 @@ from hashlib import sha256
 import pytest
 
 from ledger.api.pagination import NewestFirst
-from tables.services import floor
 from tests.support.api import refusal
 
 
@@ -55,7 +54,7 @@ def test_stay_reveals_its_promised_seed_when_it_ends(room, api):
 @pytest.mark.parametrize("kind", ["freezeout", "backhand"])
 def test_called_off_match_and_its_void_round(room, api, kind):
     table, ada = getattr(room, kind)(["ada", "bo"]), api("ada")
-    floor.close_table(table_id=table.id, dealer=room.staff("dealer"))
+    table.close()
     round = ada.get(table.url).json()["round"]
     assert (round["status"], round["settlement"]) == ("void", None)
     assert ada.get(f"matches/{round['match']}/").json()["status"] == "called_off"

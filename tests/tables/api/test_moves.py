@@ -100,7 +100,7 @@ def test_only_cards_in_the_hand_can_be_laid(room, api):
 
 
 def test_stale_turn_comes_ahead_of_any_other_refusal(room, table, api):
-    old, dealer = table.row.turn_id, room.staff("dealer")
+    old = table.row.turn_id
     table.play("ada call")
 
     def late_answers():
@@ -111,8 +111,8 @@ def test_stale_turn_comes_ahead_of_any_other_refusal(room, table, api):
         }
 
     assert late_answers() == {(409, "stale_turn")}
-    for stop in (floor.pause, floor.close_table):
-        stop(table_id=table.id, dealer=dealer)
+    for stop in (table.pause, table.close):
+        stop()
         assert late_answers() == {(409, "stale_turn")}
 
 

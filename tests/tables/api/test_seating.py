@@ -53,7 +53,7 @@ def test_why_a_join_is_refused(room, api):
     assert join("bo") == (409, "left_too_recently")
     floor.pause(table_id=table.id, dealer=dealer)
     assert join("cy") == (409, "table_paused")
-    floor.close_table(table_id=table.id, dealer=dealer)
+    table.close()
     assert join("cy") == (409, "table_closed")
 
 

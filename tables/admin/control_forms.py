@@ -1,0 +1,65 @@
+"""What a dealer is asked before a button takes effect."""
+
+from collections.abc import Callable
+from typing import Any
+
+from django import forms
+from django.contrib.auth import get_user_model
+from django.core.exceptions import ObjectDoesNotExist
+
+from ledger.people import Person
+from tables.models import Table
+
+OWN_WALLET = "The buy-in comes from the player's own wallet, so do this only when they ask."
+
+
+class Reason(forms.Form):
+    reason = forms.CharField(max_length=500, help_text="This goes in the staff log.")
+
+
+class PlayerField(forms.CharField):
+    def __init__(self) -> None:
+        super().__init__(max_length=150, widget=forms.TextInput({"autocapitalize": "none"}))
+
+    def clean(self, value: Any) -> Person:
+        try:
+            player = get_user_model().objects.get_by_natural_key(super().clean(value))
+        except ObjectDoesNotExist:
+            raise forms.ValidationError("There is no player of that name.") from None
+        if not player.is_active:
+            raise forms.ValidationError("That player's account is switched off.")
+        return player
+
+
+class WhichPlayer(forms.Form):
+    player = PlayerField()
+
+
+def hand_on(dealer: Person) -> Callable[..., forms.Form]:
+    def make(*data: Any) -> forms.Form:
+        dealers = get_user_model().objects.filter(is_active=True, groups__permissions__codename="run_table")
+        others = dealers.exclude(pk=dealer.pk).distinct().order_by("username")
+        form = forms.Form(*data)
+        form.fields["to"] = forms.ModelChoiceField(others, required=False, empty_label="Nobody")
+        return form
+
+    return make
+
+
+def seat(table: Table, free: list[int], *, ask_who: bool) -> Callable[..., forms.Form]:
+    def make(*data: Any) -> forms.Form:
+        form = WhichPlayer(*data) if ask_who else forms.Form(*data)
+        if table.is_cash:
+            form.fields["buy_in"] = forms.IntegerField(
+                label="Buy-in",
+                min_value=table.min_buy_in,
+                max_value=table.max_buy_in,
+                help_text=f"From {table.min_buy_in:,} to {table.max_buy_in:,}.",
+            )
+        choices = [("", "Any"), *((str(number), str(number)) for number in free)]
+        form.fields["seat"] = forms.TypedChoiceField(
+            choices=choices, coerce=int, empty_value=None, required=False
+        )
+        return form
+
+    return make

@@ -1,0 +1,63 @@
+"""Events in plain words. A sentence is made from a viewer's own view of the event, so it tells no more."""
+
+from tables.games.engine import Json
+from tables.games.registry import GAMES
+
+SENTENCES = {
+    "player_joined": "{player} takes seat {seat} with {chips:,}.",
+    "player_topped_up": "{player} tops up by {chips:,}.",
+    "player_away": "{player} is away.",
+    "player_back": "{player} is back.",
+    "player_leaving": "{player} is leaving.",
+    "player_waiting": "{player} joins the waiting list.",
+    "player_moved_up": "{player} moves to the front of the waiting list.",
+    "player_stopped_waiting": "{player} is off the waiting list.",
+    "seat_held": "A seat is held for {player}.",
+    "match_started": "Match {match} starts.",
+    "match_finished": "{player} wins the match.",
+    "match_called_off": "The match is called off.",
+    "round_started": "Round {round} is dealt, with the button at seat {button}.",
+    "turn_started": "{player} to move.",
+    "turn_extended": "The clock is reset for {player}.",
+    "clock_called": "The dealer calls the clock on {player}.",
+    "dealer_moved": "The dealer makes the move that {player} called.",
+    "round_finished": "Round {round} is over.",
+    "round_voided": "Round {round} is void.",
+    "table_opened": "The table is open.",
+    "table_resumed": "Play resumes.",
+    "table_closing": "The table will close when this round or match ends.",
+    "table_closed": "The table is closed.",
+    "table_changed": "The table's settings have changed.",
+    "dealer_changed": "The dealer on duty has changed.",
+}
+HOUSE_REASONS = {"timeout": "runs out of time", "away": "is away", "leaving": "is leaving"}
+STANDING_UP = {
+    "out": "is out",
+    "away": "was away too long, and stands up",
+    "removed": "is removed by the dealer",
+}
+
+_GAME_OF = {name: engine for engine in GAMES.values() for name in engine.event_types}
+
+
+def narrate(event: Json) -> str:
+    """
+    >>> narrate({"type": "player_stood_up", "player": "ada", "chips": 1200, "reason": "left"})
+    'ada stands up with 1,200.'
+    """
+    match event:
+        case {"type": "house_moved", "player": player, "reason": reason}:
+            return f"{player} {HOUSE_REASONS[reason]}, so the house moves."
+        case {"type": "player_stood_up", "player": player, "reason": reason, "chips": chips}:
+            return f"{player} {STANDING_UP.get(reason, 'stands up')}{f' with {chips:,}' if chips else ''}."
+        case {"type": "pot_paid", "pots": pots, "rake": rake}:
+            total = sum(pot["amount"] for pot in pots)
+            return f"The house takes {f'{rake:,} in' if rake else 'no'} rake from a pot of {total:,}."
+        case {"type": "player_paid", "player": player, "won": won, "returned": returned}:
+            parts = [f"wins {won:,}"] * bool(won) + [f"takes back {returned:,} uncalled"] * bool(returned)
+            return f"{player} {' and '.join(parts)}."
+        case {"type": "table_paused", "fault": fault}:
+            return "A fault has paused the table." if fault else "The dealer pauses the table."
+        case {"type": type} if type in _GAME_OF:
+            return _GAME_OF[type].narrate(event)
+    return SENTENCES[event["type"]].format_map(event)

@@ -1,0 +1,79 @@
+"""A round as it stood after each move, for settling a dispute. It shows what the viewer may see, no more."""
+
+from collections.abc import Iterator
+
+import msgspec
+
+from ledger.settling import stakes
+from tables import viewing
+from tables.games.engine import Engine, Event, Json, Move, Opening
+from tables.models import Round
+
+
+def steps(round: Round, viewer: viewing.Viewer) -> list[Json]:
+    """Each has the table's `view` and the `story` that led to it. The round is from `viewing.rounds()`."""
+    final = viewing.round_view(round, viewer)
+    story = [viewing.event_view(event, viewer) for event in viewing.events().filter(round=round)]
+    story = [event for event in story if event["type"] != "turn_started"]
+    try:
+        return list(_replayed(round, viewer, final, story))
+    except Exception:
+        # A round that faulted is the likeliest to be disputed, and its events still tell what happened.
+        return [{"view": _table(round, final, stacks={}, turn=None), "story": story}]
+
+
+def _replayed(round: Round, viewer: viewing.Viewer, final: Json, story: list[Json]) -> Iterator[Json]:
+    opening = msgspec.convert(round.opening, Opening)
+    stacks = {entrant.seat: entrant.stack for entrant in opening.entrants}
+    pot = 0 if round.table.engine.pot_per_round else _match_pot(round)
+    told = 0
+    for game, events in _positions(round, opening):
+        for event in events:
+            if event.seat:
+                stacks[event.seat] -= event.stakes
+                pot += event.stakes
+        start, told = told, _end_of_step(story, told, len(events), game)
+        players = viewing.players_view(round, game, viewer)
+        view = final | {"status": Round.Status.PLAYING, "phase": game.phase, "pot": pot}
+        view |= {"players": players, "settlement": None}
+        yield {"view": _table(round, view, stacks, game.turn), "story": story[start:told]}
+
+    if round.status == Round.Status.VOID:
+        stacks = {entrant.seat: entrant.stack for entrant in opening.entrants}
+    for share in final["settlement"]["players"] if final["settlement"] else []:
+        stacks[share["seat"]] = stacks.get(share["seat"], 0) + share["returned"] + share["won"]
+    if not round.is_playing:
+        yield {"view": _table(round, final | {"pot": 0}, stacks, turn=None), "story": story[told:]}
+
+
+def _positions(round: Round, opening: Opening) -> Iterator[tuple[Engine, list[Event]]]:
+    game, events = round.table.engine.deal(opening)
+    yield game, events
+    for move in round.moves:
+        yield game, game.play(msgspec.convert(move, Move))
+
+
+def _end_of_step(story: list[Json], position: int, game_events: int, game: Engine) -> int:
+    """Where the story stands once it has told so many more of the game's own events."""
+    while game_events:
+        game_events -= story[position]["type"] in game.event_types
+        position += 1
+    return position
+
+
+def _match_pot(round: Round) -> int:
+    return sum(stakes(round.match.reference).values()) if round.match else 0
+
+
+def _table(round: Round, round_view: Json, stacks: dict[int, int], turn: int | None) -> Json:
+    """As much of a table view as the drawing needs."""
+    return {
+        "seat_count": max(round.table.seats, *round.seats),
+        "seats": [
+            {"seat": player["seat"], "player": player["player"], "stack": stacks[player["seat"]]}
+            for player in round_view["players"]
+            if player["seat"] in stacks
+        ],
+        "round": round_view,
+        "turn": turn and {"seat": turn},
+    }

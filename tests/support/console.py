@@ -1,0 +1,35 @@
+from django.test import Client
+
+
+def signed_in(user):
+    client = Client()
+    client.force_login(user, backend="django.contrib.auth.backends.ModelBackend")
+    return client
+
+
+class Console:
+    """A table's console as its script uses it. The buttons are those of the last `look`."""
+
+    def __init__(self, table, user):
+        self.client = signed_in(user)
+        self.url = f"/admin/floor/{table.slug}/"
+        self.look()
+
+    def look(self):
+        self.state = self.client.get(f"{self.url}state").json()
+        return self
+
+    def buttons(self, place="table"):
+        return [control["label"] for control in self.look().state["controls"] if control["place"] == place]
+
+    def press_as_drawn(self, label, of=None, **fields):
+        [stamp] = [
+            control["stamp"]
+            for control in self.state["controls"]
+            if control["label"] == label and (of is None or control["place"].endswith(f":{of}"))
+        ]
+        return self.client.post(f"{self.url}press", {"stamp": stamp, **fields}).json()
+
+    def press(self, label, of=None, **fields):
+        answer = self.look().press_as_drawn(label, of, **fields)
+        assert answer["done"], answer
