@@ -1,14 +1,18 @@
 """The Celery app: `celery --app casino.celery worker`, and one `beat`."""
 
+import logging
+import math
 import os
 from typing import Any
 
 from celery import Celery, signals
+from celery.beat import SchedulingError
 from django.db import close_old_connections
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "casino.settings")
 
 SWEEP_SECONDS = 0.25
+REMINDER_SECONDS = 30
 
 app = Celery("casino")
 app.config_from_object("django.conf:settings", namespace="CELERY")
@@ -17,6 +21,25 @@ app.conf.beat_schedule = {
     # Sweeps that pile up while no worker runs are worth nothing.
     "sweep": {"task": "tables.sweep", "schedule": SWEEP_SECONDS, "options": {"expires": 2}},
 }
+
+
+class BriefOutages(logging.Filter):
+    """While Redis is down, beat would log a hundred lines of traceback for every sweep."""
+
+    last_told = -math.inf
+
+    def filter(self, record: logging.LogRecord) -> bool:
+        error = record.exc_info[1] if record.exc_info else None
+        if not isinstance(error, SchedulingError):
+            return True
+        if abs(record.created - self.last_told) < REMINDER_SECONDS:
+            return False
+        self.last_told = record.created
+        record.msg, record.args, record.exc_info = "%s", (error,), None
+        return True
+
+
+logging.getLogger("celery.beat").addFilter(BriefOutages())
 
 
 @signals.task_postrun.connect
