@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint requirements.lock
 
-.PHONY: demo test lint lock
+.PHONY: demo test lint lock bench-audit
 
 demo: .venv/installed
 	$(BIN)/casino demo $(ARGS)
@@ -16,6 +16,10 @@ lint: .venv/installed-dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 	$(BIN)/casino makemigrations --check --dry-run
+
+# Needs PostgreSQL's and Redis's programs, and about 7 GB of disk.
+bench-audit: .venv/installed-dev
+	.ci/with-servers $(BIN)/python -m tests.benchmarks.audit $(ARGS)
 
 # Needs uv. Keeps every pin that still fits; ARGS=--upgrade moves them all.
 lock:
