@@ -21,7 +21,7 @@ class Page(NamedTuple):
     permission: str
 
 
-#: The first page that a user may open is their home page.
+#: The first page that a user may open is their home page, but an auditor's is the rake report.
 MENU = {
     "Floor": [
         Page("Floor", "grid_view", "floor", "tables.view_table"),
@@ -34,6 +34,12 @@ MENU = {
         Page("Cage", "point_of_sale", "cage", "ledger.run_cage"),
         Page("Shift totals", "receipt_long", "cage_shift", "ledger.run_cage"),
     ],
+    "Reports": [
+        Page("Rake report", "monitoring", "rake_report", "ledger.view_reports"),
+        Page("Trial balance", "balance", "trial_balance", "ledger.view_reports"),
+        Page("Cashiers", "payments", "cage_report", "ledger.view_reports"),
+        Page("Exports", "download", "exports", "ledger.view_reports"),
+    ],
     "Books": [
         Page("Settled pots", "paid", "ledger_settlement_changelist", "ledger.view_settlement"),
         Page("Journal", "menu_book", "ledger_transaction_changelist", "ledger.view_transaction"),
@@ -42,6 +48,7 @@ MENU = {
     ],
     "House": [
         Page("Rake schedules", "percent", "ledger_schedule_changelist", "ledger.view_schedule"),
+        Page("Rakeback", "redeem", "pay_rakeback", "ledger.pay_rakeback"),
         Page("Users", "group", "casino_user_changelist", "casino.view_user"),
         Page("Staff log", "fact_check", "ledger_staffaction_changelist", "ledger.view_staffaction"),
     ],
@@ -99,6 +106,8 @@ class RoomSite(UnfoldAdminSite):
         return [path("", include(f"{app}.admin.urls")) for app in ("casino", "tables", "ledger")]
 
     def index(self, request: HttpRequest, extra_context: dict[str, Any] | None = None) -> Any:
+        if request.user.has_perm("ledger.view_reports") and not request.user.has_perm("tables.run_table"):
+            return redirect("admin:rake_report")
         if sections := menu(request):
             return redirect(sections[0]["items"][0]["link"])
         return super().index(request, extra_context)

@@ -38,6 +38,7 @@ ROLES = {
         *SET_UP,
         "tables.run_table",
         "ledger.correct_books",
+        "ledger.pay_rakeback",
         "casino.view_user",
     ],
 }

@@ -2,7 +2,7 @@
 
 from django.db import transaction
 
-from ledger import staff_log
+from ledger import rakeback, staff_log
 from ledger.accounts import house_account, wallet
 from ledger.models import AccountKind, Refund, Settlement, Transaction, TransactionKind
 from ledger.people import Person
@@ -28,7 +28,7 @@ def adjust(*, manager: Person, player: Person, amount: int, reason: str) -> Tran
 
 @transaction.atomic
 def refund_rake(*, manager: Person, settlement_id: int, reason: str) -> Transaction:
-    """Give each player back their share of a settlement's rake, once."""
+    """Give each player back their share of a settlement's rake, once, less any rakeback that it earned."""
     staff_log.require_reason(reason)
     settlement = Settlement.objects.select_for_update(no_key=True).get(pk=settlement_id)
     if Refund.objects.filter(settlement=settlement).exists():
@@ -44,4 +44,5 @@ def refund_rake(*, manager: Person, settlement_id: int, reason: str) -> Transact
     Refund.objects.create(settlement=settlement, transaction=record)
     detail = f"{settlement.rake} chips for round {settlement.round}, transaction {record.pk}"
     staff_log.record(manager, "refund", table=settlement.table, detail=detail, reason=reason)
+    rakeback.take_back(manager=manager, settlement=settlement)
     return record

@@ -1,22 +1,100 @@
-"""Report rows as files, in which text that looks like a formula stays text."""
+"""Reports as files, written a piece at a time. Text that looks like a formula stays text."""
 
+import codecs
 import csv
 import io
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Generator, Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from itertools import islice
 from typing import Any
 
-import xlsxwriter
+import msgspec
+from django.http import StreamingHttpResponse
+from django.utils.http import content_disposition_header
 
-Rows = Iterable[Mapping[str, Any]]
+from ledger.seals import sealed_rows
+from ledger.workbook import as_xlsx
 
-FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+Row = dict[str, Any]
+#: JSON values, among them `rows`, which may be a generator.
+Report = dict[str, Any]
+
+CONTENT_TYPES = {
+    "csv": "text/csv; charset=utf-8",
+    "xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
+    "json": "application/json",
+}
+JSON_LINES = "application/x-ndjson"
+FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "\n")
+BATCH = 500
+
+_json = msgspec.json.Encoder()
 
 
-def as_csv(columns: Sequence[str], rows: Rows) -> bytes:
+@dataclass(frozen=True, slots=True)
+class Export:
+    #: The file's, without its ending.
+    name: str
+    #: The fields of a row, in order. One of type `date` or `datetime` holds ISO text.
+    columns: Mapping[str, type]
+    report: Report
+
+    def pieces(self, format: str, *, bom: bool = False) -> Iterator[bytes]:
+        """`bom` starts a CSV with the mark that tells Excel it is UTF-8, and trips up plainer readers."""
+        rows = self.report["rows"]
+        try:
+            if format == "csv":
+                yield from _as_csv(self.columns, rows, bom)
+            elif format == "xlsx":
+                yield from as_xlsx(self.columns, rows)
+            else:
+                yield from _as_json(self.report)
+        finally:
+            # A download that is given up must end its snapshot at once, and in the thread that began it.
+            if isinstance(rows, Generator):
+                rows.close()
+
+    def response(self, format: str, *, bom: bool = False) -> StreamingHttpResponse:
+        return _download(self.pieces(format, bom=bom), f"{self.name}.{format}", CONTENT_TYPES[format])
+
+
+def sealed_lines() -> Iterator[bytes]:
+    """The whole hash chain, a JSON value to a line."""
+    return (_json.encode_lines(batch) for batch in _batches(sealed_rows()))
+
+
+def sealed_response() -> StreamingHttpResponse:
+    return _download(sealed_lines(), "sealed-records.jsonl", JSON_LINES)
+
+
+def _download(pieces: Iterator[bytes], name: str, content_type: str) -> StreamingHttpResponse:
+    headers = {"Content-Disposition": content_disposition_header(True, name)}
+    return StreamingHttpResponse(pieces, content_type, headers=headers)
+
+
+def _batches(rows: Iterable[Row]) -> Iterator[list[Row]]:
+    rows = iter(rows)
+    while batch := list(islice(rows, BATCH)):
+        yield batch
+
+
+def _as_json(report: Report) -> Iterator[bytes]:
+    facts = {name: value for name, value in report.items() if name != "rows"}
+    yield _json.encode({**facts, "rows": []}).removesuffix(b"]}")
+    for number, batch in enumerate(_batches(report["rows"])):
+        yield (b"," if number else b"") + _json.encode(batch)[1:-1]
+    yield b"]}\n"
+
+
+def _as_csv(columns: Iterable[str], rows: Iterable[Row], bom: bool) -> Iterator[bytes]:
+    yield (codecs.BOM_UTF8 if bom else b"") + _csv_lines([columns])
+    for batch in _batches(rows):
+        yield _csv_lines([_defused(row[column]) for column in columns] for row in batch)
+
+
+def _csv_lines(lines: Iterable[Iterable[Any]]) -> bytes:
     text = io.StringIO()
-    writer = csv.writer(text)
-    writer.writerow(columns)
-    writer.writerows([_defused(row[column]) for column in columns] for row in rows)
+    csv.writer(text).writerows(lines)
     return text.getvalue().encode()
 
 
@@ -26,15 +104,3 @@ def _defused(cell: Any) -> Any:
     ("'-ada", -5)
     """
     return f"'{cell}" if isinstance(cell, str) and cell.startswith(FORMULA_STARTS) else cell
-
-
-def as_xlsx(columns: Sequence[str], rows: Rows) -> bytes:
-    file = io.BytesIO()
-    options = {"in_memory": True, "strings_to_formulas": False, "strings_to_urls": False}
-    with xlsxwriter.Workbook(file, options) as workbook:
-        sheet = workbook.add_worksheet()
-        sheet.write_row(0, 0, columns, workbook.add_format({"bold": True}))
-        for number, row in enumerate(rows, start=1):
-            sheet.write_row(number, 0, [row[column] for column in columns])
-        sheet.autofit()
-    return file.getvalue()

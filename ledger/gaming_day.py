@@ -7,6 +7,8 @@ from django.conf import settings
 from django.db import connection
 from django.utils import timezone
 
+from ledger.refusals import require_in_order
+
 ONE_DAY = timedelta(days=1)
 
 
@@ -41,3 +43,11 @@ def open_day(moment: datetime) -> date:
 
 def today() -> date:
     return open_day(timezone.now())
+
+
+def day_range(first: date | None, last: date | None) -> tuple[date, date]:
+    """The ends of a range of days, each of which is today unless given."""
+    now = today()
+    first, last = first or now, last or now
+    require_in_order(first, last)
+    return first, last

@@ -9,7 +9,7 @@ from django.db import models
 from django.db.models import F, Q
 from django.utils import timezone
 
-from ledger.rake import MAX_RATE_BP, ROUNDINGS, RakeTerms
+from ledger.rake import BASIS_POINTS, MAX_RATE_BP, ROUNDINGS, RakeTerms
 
 #: Bounds every amount and balance, well inside both a 64-bit column and a JSON number.
 MAX_CHIPS = 10**15
@@ -413,3 +413,55 @@ class Verification(models.Model):
 
     def __str__(self) -> str:
         return f"Verification after {self.day}"
+
+
+class RakebackRate(models.Model):
+    """The part of their rake that a player gets back. It applies to every day not yet paid."""
+
+    player = models.OneToOneField(settings.AUTH_USER_MODEL, models.PROTECT, related_name="+")
+    rate_bp = models.PositiveSmallIntegerField()
+
+    class Meta:
+        default_permissions = ()
+        permissions = [("pay_rakeback", "Can set and pay rakeback")]
+        constraints = [
+            models.CheckConstraint(name="rakeback_rate_bounded", condition=Q(rate_bp__lte=BASIS_POINTS))
+        ]
+
+    def __str__(self) -> str:
+        return f"Rakeback rate of {self.player}"
+
+
+class Rakeback(models.Model):
+    """Says that a player's rakeback for a closed day has been paid. Its entries hold the chips."""
+
+    player = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, related_name="+")
+    day = models.DateField()
+    rate_bp = models.PositiveSmallIntegerField()
+
+    class Meta:
+        default_permissions = ()
+        constraints = [models.UniqueConstraint(name="rakeback_paid_once", fields=["day", "player"])]
+
+    def __str__(self) -> str:
+        return f"Rakeback of {self.player} for {self.day}"
+
+
+class RakebackEntry(models.Model):
+    """The part of a `Rakeback` that is charged to one table and dealer."""
+
+    rakeback = models.ForeignKey(Rakeback, models.PROTECT, related_name="entries")
+    transaction = models.ForeignKey(Transaction, models.PROTECT, related_name="+")
+    day = models.DateField(db_index=True, help_text="The transaction's gaming day.")
+    table = models.CharField(max_length=50)
+    game = models.CharField(max_length=32)
+    dealer = models.ForeignKey(
+        settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="+", db_index=False
+    )
+    amount = models.BigIntegerField(help_text="Negative when a refund took it back.")
+
+    class Meta:
+        default_permissions = ()
+
+    def __str__(self) -> str:
+        return f"Rakeback entry {self.pk}"

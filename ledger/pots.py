@@ -1,9 +1,12 @@
 """From stakes and a ranking to who gets what. Plain Python, and integers only."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from typing import TypeVar
 
 from ledger.rake import RakeTerms
+
+Key = TypeVar("Key")
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,7 +59,7 @@ def divide(stakes: Sequence[Stake], terms: RakeTerms, *, ante: int) -> Division:
         pots = _take_rake(pots, terms, players=len(stakes))
     rake = sum(pot.rake for pot in pots)
     won = _winnings(pots, called)
-    shares = _rake_shares(rake, called)
+    shares = apportion(rake, called)
     players = [
         Payout(
             stake.seat, stake.staked, stake.staked - called[stake.seat], won[stake.seat], shares[stake.seat]
@@ -116,11 +119,15 @@ def _winnings(pots: list[Pot], called: dict[int, int]) -> dict[int, int]:
     return won
 
 
-def _rake_shares(rake: int, called: dict[int, int]) -> dict[int, int]:
-    """In proportion to the stakes, with spare chips to the largest remainders and ties in turn order."""
-    total = sum(called.values())
-    shares = {seat: rake * chips // total for seat, chips in called.items()}
-    by_remainder = sorted(called, key=lambda seat: -(rake * called[seat] % total))
-    for seat in by_remainder[: rake - sum(shares.values())]:
-        shares[seat] += 1
+def apportion(chips: int, weights: Mapping[Key, int]) -> dict[Key, int]:
+    """In proportion to the weights, with spare chips to the largest remainders and ties in the order given.
+
+    >>> apportion(5, {"ada": 50, "bo": 50})
+    {'ada': 3, 'bo': 2}
+    """
+    total = sum(weights.values())
+    shares = {key: chips * weight // total for key, weight in weights.items()}
+    by_remainder = sorted(weights, key=lambda key: -(chips * weights[key] % total))
+    for key in by_remainder[: chips - sum(shares.values())]:
+        shares[key] += 1
     return shares

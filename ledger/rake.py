@@ -8,6 +8,14 @@ MAX_RATE_BP = 1_000
 ROUNDINGS = ("down", "half_up", "half_even")
 
 
+def percent(rate_bp: int) -> str:
+    """
+    >>> percent(500), percent(1205)
+    ('5.00%', '12.05%')
+    """
+    return f"{rate_bp // 100}.{rate_bp % 100:02}%"
+
+
 @dataclass(frozen=True, slots=True)
 class RakeTerms:
     """The settings of one version of a schedule."""

@@ -1,5 +1,7 @@
 """Named reasons for saying no, which the API, the admin and the shell all show as they are."""
 
+from datetime import date
+
 
 class Refusal(Exception):
     """A request that was understood and turned down. It has changed nothing."""
@@ -59,3 +61,8 @@ class BrokenInvariant(Exception):
 def require_between(value: int, least: int, most: int, *, attr: str, detail: str) -> None:
     if not least <= value <= most:
         raise BadInput(detail, attr=attr, code="min_value" if value < least else "max_value")
+
+
+def require_in_order(first: date, last: date) -> None:
+    if first > last:
+        raise BadInput(f"The first day, {first}, is after the last, {last}.", attr="from")

@@ -1,18 +1,27 @@
 from django.contrib import admin
 from django.db.models import QuerySet
 from django.http import HttpRequest
-from django.utils.html import format_html_join
+from django.urls import reverse
+from django.utils.html import format_html, format_html_join
 
 from ledger.admin.base import ReadOnlyAdmin, ReadOnlyInline
 from ledger.models import Account, Settlement, Share, Transaction, Transfer
 
 
+def _link(title: str, page: str, key: int) -> str:
+    url = reverse(f"admin:{page}", args=[key])
+    return format_html('<a class="text-primary-600 dark:text-primary-500" href="{}">{}</a>', url, title)
+
+
 @admin.register(Account)
 class AccountAdmin(ReadOnlyAdmin):
-    list_display = fields = ("id", "kind", "player", "table", "balance")
+    list_display = fields = ("id", "kind", "player", "table", "balance", "statement")
     list_filter = ("kind",)
     list_select_related = ("player",)
     search_fields = ("player__username", "table")
+
+    def statement(self, account: Account) -> str:
+        return _link("Statement", "account_statement", account.pk)
 
 
 class TransferInline(ReadOnlyInline):
@@ -52,7 +61,7 @@ class ShareInline(ReadOnlyInline):
 @admin.register(Settlement)
 class SettlementAdmin(ReadOnlyAdmin):
     list_display = ("round", "gaming_day", "table", "game", "chips", "rake", "schedule_version", "dealer")
-    fields = (*list_display, "layers", "transaction")
+    fields = (*list_display, "layers", "transaction", "entries")
     list_filter = ("gaming_day",)
     list_select_related = ("schedule_version__schedule", "dealer")
     search_fields = ("=table", "=round")
@@ -67,3 +76,6 @@ class SettlementAdmin(ReadOnlyAdmin):
             "<div>{} chips, {} of them rake, won by seat {}</div>",
             ((pot["amount"], pot["rake"], " and ".join(map(str, pot["winners"]))) for pot in settlement.pots),
         )
+
+    def entries(self, settlement: Settlement) -> str:
+        return _link("Every entry of this round", "round_entries", settlement.round)

@@ -2,10 +2,21 @@
 
 from django.urls import path
 
-from ledger.admin import corrections, rake_preview
+from ledger.admin import book_reports, corrections, rake_preview, rake_report, rakeback
 
 urlpatterns = [
     path("corrections/adjust/", corrections.adjust_wallet, name="adjust_wallet"),
     path("corrections/refund/<int:settlement_id>/", corrections.refund_rake, name="refund_rake"),
     path("rake-preview/", rake_preview.rake_preview, name="rake_preview"),
+    path("rake/", rake_report.rake_report, name="rake_report"),
+    path("rake/rounds/", rake_report.rake_rounds, name="rake_rounds"),
+    path("rake/rounds/<int:round>/", rake_report.round_entries, name="round_entries"),
+    path("books/trial-balance/", book_reports.trial_balance, name="trial_balance"),
+    path("books/chips-outstanding/", book_reports.chips_outstanding, name="chips_outstanding"),
+    path("books/cage/", book_reports.cage_report, name="cage_report"),
+    path("books/statement/<int:account_id>/", book_reports.statement, name="account_statement"),
+    path("books/exports/", book_reports.journal_exports, name="exports"),
+    path("books/exports/sealed/", book_reports.sealed_records, name="sealed_records"),
+    path("rakeback/pay/", rakeback.pay_rakeback, name="pay_rakeback"),
+    path("rakeback/rates/", rakeback.rakeback_rates, name="rakeback_rates"),
 ]

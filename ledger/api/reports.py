@@ -1,95 +1,92 @@
-from typing import Any
+"""The reports and books, each as JSON, CSV or a workbook."""
 
-from django.http import HttpResponse
-from django.utils.http import content_disposition_header
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+from django.http import HttpResponseBase
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema
-from rest_framework import serializers
 from rest_framework.decorators import action
+from rest_framework.generics import get_object_or_404
 from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.viewsets import ViewSet
 
-from ledger import exports, reports
+from ledger import books, exports, journal, reports
+from ledger.api import report_shapes as shapes
 from ledger.api.callers import holding
-from ledger.api.fields import Shape
-from ledger.models import AccountKind
+from ledger.exports import CONTENT_TYPES, JSON_LINES, Export
+from ledger.models import Account
 
-CSV = "text/csv"
-XLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
-FILES = {"csv": (f"{CSV}; charset=utf-8", exports.as_csv), "xlsx": (XLSX, exports.as_xlsx)}
+View = TypeVar("View", bound=Callable[..., Any])
 
 
-class DayRange(Shape):
-    def get_fields(self) -> dict[str, Any]:
-        # `from` cannot be the name of a class attribute.
-        days = {
-            name: serializers.DateField(required=not self.is_query, help_text=f"The {which} gaming day.")
-            for name, which in (("from", "first"), ("to", "last"))
-        }
-        return {**days, **super().get_fields()}
-
-    is_query = False
+def _documented(query: type[shapes.FileQuery], answer: type[Any]) -> Callable[[View], View]:
+    files = {(200, "text/csv"): OpenApiTypes.STR, (200, CONTENT_TYPES["xlsx"]): OpenApiTypes.BINARY}
+    return extend_schema(parameters=[query], responses={200: answer, **files})
 
 
-class RakeQuery(DayRange):
-    is_query = True
-    by = serializers.ChoiceField(list(reports.GROUPINGS), default="day")
-    format = serializers.ChoiceField(["json", *FILES], default="json")
+def _answer(export: Export, query: dict[str, Any]) -> HttpResponseBase:
+    if query["format"] == "json" and isinstance(export.report["rows"], list):
+        return Response(export.report)
+    return export.response(query["format"], bom=query["bom"])
 
 
-class RakeTotals(Shape):
-    rounds = serializers.IntegerField(help_text="Settlements.")
-    pots = serializers.IntegerField(help_text="Chips in the pots; by player, their stakes less returns.")
-    rake = serializers.IntegerField()
-
-
-class RakeRow(RakeTotals):
-    key = serializers.CharField(allow_blank=True, help_text="The date, slug, game or username.")
-
-
-class RakeReport(DayRange):
-    by = serializers.ChoiceField(list(reports.GROUPINGS))
-    rows = RakeRow(many=True)
-    totals = RakeTotals()
-
-
-class Sides(Shape):
-    debit = serializers.IntegerField()
-    credit = serializers.IntegerField()
-
-
-class TrialBalanceRow(Sides):
-    kind = serializers.ChoiceField(AccountKind.values)
-
-
-class TrialBalance(Shape):
-    rows = TrialBalanceRow(many=True)
-    totals = Sides()
+def _days(query: dict[str, Any]) -> dict[str, Any]:
+    return {"first": query.get("from"), "last": query.get("to")}
 
 
 class ReportViewSet(ViewSet):
     permission_classes = [holding("ledger.view_reports")]
 
-    @extend_schema(
-        parameters=[RakeQuery],
-        responses={200: RakeReport, (200, CSV): OpenApiTypes.STR, (200, XLSX): OpenApiTypes.BINARY},
-    )
+    @_documented(shapes.RakeQuery, shapes.RakeReport)
     @action(detail=False)
-    def rake(self, request: Request) -> HttpResponse:
+    def rake(self, request: Request) -> HttpResponseBase:
         """The rake over a range of gaming days, which is today unless given. For auditors and managers."""
-        query = RakeQuery.parse(request.query_params)
-        report = reports.rake_report(first=query.get("from"), last=query.get("to"), by=query["by"])
-        if query["format"] not in FILES:
-            return Response(report)
-        content_type, write = FILES[query["format"]]
-        response = HttpResponse(write(reports.RAKE_COLUMNS, report["rows"]), content_type)
-        name = f"rake-by-{report['by']}-{report['from']}-{report['to']}.{query['format']}"
-        response["Content-Disposition"] = content_disposition_header(True, name) or ""
-        return response
+        query = shapes.RakeQuery.parse(request.query_params)
+        filters = reports.Filters(**{name: query.get(name, "") for name in reports.FILTERS})
+        report = reports.rake_report(**_days(query), by=query["by"], filters=filters)
+        return _answer(reports.rake_export(report), query)
 
-    @extend_schema(responses=TrialBalance)
+    @_documented(shapes.BooksQuery, shapes.TrialBalance)
     @action(detail=False, url_path="trial-balance")
-    def trial_balance(self, request: Request) -> Response:
+    def trial_balance(self, request: Request) -> HttpResponseBase:
         """All that has left (debit) and reached (credit) each kind of account. For auditors and managers."""
-        return Response(reports.trial_balance())
+        query = shapes.BooksQuery.parse(request.query_params)
+        return _answer(books.trial_balance_export(books.trial_balance(day=query.get("day"))), query)
+
+    @_documented(shapes.BooksQuery, shapes.ChipsOutstanding)
+    @action(detail=False, url_path="chips-outstanding")
+    def chips_outstanding(self, request: Request) -> HttpResponseBase:
+        """What the house owes: the chips in wallets, stacks and pots. For auditors and managers."""
+        query = shapes.BooksQuery.parse(request.query_params)
+        report = books.chips_outstanding(books.trial_balance(day=query.get("day")))
+        return _answer(books.outstanding_export(report), query)
+
+    @_documented(shapes.RangeQuery, shapes.CageReport)
+    @action(detail=False)
+    def cage(self, request: Request) -> HttpResponseBase:
+        """What each cashier took and paid. For auditors and managers."""
+        query = shapes.RangeQuery.parse(request.query_params)
+        return _answer(books.cage_export(books.cage_report(**_days(query))), query)
+
+    @_documented(shapes.StatementQuery, shapes.AccountStatement)
+    @action(detail=False)
+    def statement(self, request: Request) -> HttpResponseBase:
+        """Any account's entries, oldest first and in one stream. For auditors and managers."""
+        query = shapes.StatementQuery.parse(request.query_params)
+        account = get_object_or_404(Account, pk=query["account"])
+        return _answer(journal.statement_export(account, **_days(query)), query)
+
+    @_documented(shapes.RangeQuery, shapes.Journal)
+    @action(detail=False)
+    def journal(self, request: Request) -> HttpResponseBase:
+        """Every transfer of a range of days, oldest first and in one stream. For auditors and managers."""
+        query = shapes.RangeQuery.parse(request.query_params)
+        return _answer(journal.journal_export(**_days(query)), query)
+
+    @extend_schema(responses={(200, JSON_LINES): OpenApiTypes.STR})
+    @action(detail=False, url_path="sealed-records")
+    def sealed_records(self, request: Request) -> HttpResponseBase:
+        """The whole hash chain, a JSON value to a line. For auditors and managers."""
+        return exports.sealed_response()

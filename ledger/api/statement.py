@@ -1,8 +1,9 @@
-from django.db.models import BigIntegerField, Case, F, Q, QuerySet, When
+from django.db.models import QuerySet
 from rest_framework import serializers
 from rest_framework.generics import ListAPIView
 
 from ledger.api.fields import Moment, Shape
+from ledger.journal import entries_of
 from ledger.models import Account, AccountKind, TransactionKind, Transfer
 
 
@@ -25,15 +26,4 @@ class StatementView(ListAPIView[Transfer]):
         wallet = Account.objects.filter(kind=AccountKind.WALLET, player_id=self.request.user.pk).first()
         if wallet is None:
             return Transfer.objects.none()
-        leaves = Q(source=wallet)
-        return (
-            Transfer.objects.filter(leaves | Q(target=wallet))
-            .select_related("transaction")
-            .annotate(
-                change=Case(
-                    When(leaves, then=-F("amount")), default="amount", output_field=BigIntegerField()
-                ),
-                balance=Case(When(leaves, then="source_balance"), default="target_balance"),
-                table=Case(When(leaves, then="target__table"), default="source__table"),
-            )
-        )
+        return entries_of(wallet).select_related("transaction")

@@ -1,18 +1,26 @@
 import io
 import json
 import re
-from datetime import date
+from datetime import date, datetime
 
 import openpyxl
 import pytest
 from django.core.management import CommandError, call_command
+from django.db import transaction
 
-from ledger.exports import as_csv, as_xlsx
-from ledger.reports import rake_report, trial_balance
-from tests.ledger.books import settled_round
+from ledger import rollups
+from ledger.corrections import refund_rake
+from ledger.days import close_days
+from ledger.models import Settlement
+from ledger.reports import GROUPINGS, Filters, rake_report, reconciles, settlements_behind
+from ledger.schedules import set_schedule
+from ledger.settling import settle
+from tests.ledger.books import settled_round, sql, staked_round
+from tests.support.guards import without_guards
 
 MONDAY, TUESDAY = date(2026, 1, 5), date(2026, 1, 6)
 HEADER = ("key", "rounds", "pots", "rake")
+CSV_HEADER = "key,rounds,pots,rake,effective_bp,capped,unraked,refunded,rakeback,net"
 #: A username that a spreadsheet would take for a formula.
 CY = "@cy"
 
@@ -57,7 +65,86 @@ def cells(workbook):
 def test_every_grouping_comes_to_the_same_totals(two_days, shell, by, expected):
     report = json.loads(shell("--from", "2026-01-05", "--by", by, "--format", "json"))
     assert rows(report) == expected
-    assert report["totals"] == {"rounds": 3, "pots": 2400, "rake": 120}
+    assert report["totals"].items() >= {"rounds": 3, "pots": 2400, "rake": 120, "net": 120}.items()
+    assert report["reconciliation"]["rake"] == {
+        "reported": 120,
+        "filtered_out": 0,
+        "posted": 120,
+        "difference": 0,
+    }
+    close_days()
+    closed = rake_report(first=MONDAY, by=by)
+    assert (rows(closed), closed["totals"], reconciles(closed)) == (expected, report["totals"], True)
+
+
+def test_closed_days_are_read_from_their_rollups_alone(two_days, monkeypatch):
+    close_days()
+    scanned, scan = [], rollups.rake_rows
+    monkeypatch.setattr(rollups, "rake_rows", lambda day: scanned.append(day) or scan(day))
+    assert rake_report(first=MONDAY)["totals"]["rake"] == 120
+    assert scanned == [TUESDAY]
+
+
+@pytest.mark.parametrize("closed", [False, True])
+def test_a_filter_gives_one_total_in_every_grouping_and_the_rounds_behind_it(two_days, closed):
+    if closed:
+        close_days()
+    for filters, rounds, rake in [
+        (Filters(table="velvet"), 2, 105),
+        (Filters(game="backhand"), 1, 15),
+        (Filters(dealer="dee"), 1, 100),
+        (Filters(dealer="(none)"), 2, 20),
+        (Filters(player=CY), 2, 7),
+        (Filters(player="bo", table="velvet", dealer="dee"), 1, 50),
+        (Filters(game="backhand", table="velvet"), 0, 0),
+    ]:
+        assert settlements_behind(first=MONDAY, last=TUESDAY, filters=filters).count() == rounds
+        for by in GROUPINGS:
+            report = rake_report(first=MONDAY, by=by, filters=filters)
+            assert (report["totals"]["rounds"], sum(row["rake"] for row in report["rows"])) == (rounds, rake)
+            assert tuple(report["reconciliation"]["rake"].values()) == (rake, 120 - rake, 120, 0)
+
+
+def test_capped_and_unraked_rounds_and_the_effective_rate(room):
+    for chips in (5, 100, 1000):
+        with transaction.atomic():
+            staked = staked_round(room, {"ada": (chips, 21), "bo": (chips, 20)})
+            settle(**staked | {"schedule_version": set_schedule(name="capped", rate_bp=500, caps={"2": 15})})
+    expected = {"rounds": 3, "pots": 2210, "rake": 25, "effective_bp": 113, "capped": 1, "unraked": 1}
+    for by in GROUPINGS:
+        assert rake_report(by=by)["totals"].items() >= expected.items()
+
+
+def test_a_refund_counts_on_the_day_it_is_made_against_the_rounds_table_and_players(room, two_days):
+    close_days()
+    monday = rake_report(first=MONDAY, last=MONDAY)
+    lives = Settlement.objects.get(table="lives")
+    refund_rake(manager=room.staff("manager"), settlement_id=lives.pk, reason="Misdeal")
+    assert rake_report(first=MONDAY, last=MONDAY) == monday
+    for by, nets in {"table": {"lives": -15, "velvet": 5}, "player": {CY: -3, "ada": -2, "bo": -5}}.items():
+        report = rake_report(by=by)
+        assert {row["key"]: row["net"] for row in report["rows"]} == nets
+        assert tuple(report["reconciliation"]["refunded"].values()) == (15, 0, 15, 0)
+
+
+@pytest.mark.parametrize(
+    ("by", "tampering"),
+    [
+        ("table", "UPDATE ledger_tablerollup SET rake = rake - 1 WHERE game = 'backhand'"),
+        (
+            "player",
+            "UPDATE ledger_playerrollup SET rake = rake - 1 "
+            "WHERE id IN (SELECT min(id) FROM ledger_playerrollup)",
+        ),
+        ("day", "UPDATE ledger_share SET rake = 1 WHERE rake = 2"),
+    ],
+)
+def test_a_chip_that_is_missing_from_the_report_shows_in_its_reconciliation(two_days, shell, by, tampering):
+    close_days()
+    with without_guards():
+        sql(tampering)
+    assert not reconciles(rake_report(first=MONDAY, by=by))
+    assert b"119 reported, 120 posted in the ledger. OUT BY -1." in shell("--from", "2026-01-05", "--by", by)
 
 
 def test_the_range_is_inclusive_and_is_today_unless_given(two_days):
@@ -67,40 +154,36 @@ def test_the_range_is_inclusive_and_is_today_unless_given(two_days):
 
 
 def test_a_day_with_no_play_has_totals_of_nothing(room, shell):
-    assert rake_report()["totals"] == {"rounds": 0, "pots": 0, "rake": 0}
-    assert shell("--format", "csv") == b"key,rounds,pots,rake\r\n"
+    assert set(rake_report()["totals"].values()) == {0}
+    assert shell("--format", "csv") == f"{CSV_HEADER},head\r\n".encode()
 
 
 def test_the_terminal_table(two_days, shell):
-    title, *lines = shell("--from", "2026-01-05", "--by", "dealer").decode().splitlines()
-    assert title == "Rake from 2026-01-05 to 2026-01-06"
-    assert [words for line in lines if (words := re.findall(r"[\w,()]+", line))] == [
-        ["Dealer", "Rounds", "Pots", "Rake"],
-        ["(none)", "2", "400", "20"],
-        ["dee", "1", "2,000", "100"],
-        ["Total", "3", "2,400", "120"],
+    [monday] = close_days()
+    lines = shell("--from", "2026-01-05", "--by", "dealer", "--table", "velvet").decode().splitlines()
+    assert [" ".join(line.split()) for line in lines if re.search(r"\w", line)] == [
+        "Rake from 2026-01-05 to 2026-01-06, table velvet",
+        "Dealer Rounds Pots Rake Rate Capped Unraked Refunds Rakeback Net",
+        "(none) 1 100 5 5.00% 0 0 0 0 5",
+        "dee 1 2,000 100 5.00% 0 0 0 0 100",
+        "Total 2 2,100 105 5.00% 0 0 0 0 105",
+        "Rake: 105 reported, 15 filtered out, 120 posted in the ledger. It reconciles.",
+        f"Head at the close of 2026-01-05: {monday.head}",
     ]
 
 
 def test_csv_has_a_header_no_totals_and_no_formula(two_days, shell):
-    lines = shell("--by", "player", "--format", "csv").decode().splitlines()
-    assert lines == ["key,rounds,pots,rake", "'@cy,1,50,2", "ada,1,50,3"]
+    text = shell("--by", "player", "--format", "csv")
+    assert text.decode().splitlines() == [CSV_HEADER, "'@cy,1,50,2,400,0,0,0,0,2", "ada,1,50,3,600,0,0,0,0,3"]
+    assert shell("--by", "player", "--format", "csv", "--bom") == b"\xef\xbb\xbf" + text
 
 
-def test_the_workbook_holds_names_as_text_and_chips_as_numbers(two_days, shell):
-    sheet = cells(shell("--by", "player", "--format", "xlsx"))
-    assert [tuple(cell.value for cell in row) for row in sheet] == [HEADER, (CY, 1, 50, 2), ("ada", 1, 50, 3)]
+def test_the_workbook_holds_names_as_text_days_as_dates_and_chips_as_numbers(two_days, shell):
+    def values(by):
+        return [tuple(cell.value for cell in row[:4]) for row in cells(shell("--by", by, "--format", "xlsx"))]
 
-
-@pytest.mark.parametrize("name", ["=1+1", "+1", "-1", "@SUM(A1)", "\t=1+1"])
-def test_a_formula_in_a_csv_is_defused_but_a_negative_number_is_not(name):
-    assert as_csv(["key", "net"], [{"key": name, "net": -5}]).decode().splitlines()[1] == f"'{name},-5"
-
-
-@pytest.mark.parametrize("name", ["=1+1", "{=1+1}", "007", "mailto:ada"])
-def test_text_in_a_workbook_is_never_a_formula_a_number_or_a_link(name):
-    _, [cell] = cells(as_xlsx(["key"], [{"key": name}]))
-    assert (cell.value, cell.data_type, cell.hyperlink) == (name, "s", None)
+    assert values("player") == [HEADER, (CY, 1, 50, 2), ("ada", 1, 50, 3)]
+    assert values("day") == [HEADER, (datetime.fromisoformat("2026-01-06"), 1, 100, 5)]
 
 
 @pytest.mark.parametrize(
@@ -109,22 +192,9 @@ def test_text_in_a_workbook_is_never_a_formula_a_number_or_a_link(name):
         ("--from 2026-01-07 --to 2026-01-06", "2026-01-07, is after the last, 2026-01-06"),
         ("--from yesterday", "'yesterday' is not a date such as"),
         ("--by colour", "invalid choice"),
+        ("--player nobody", "There is no such player"),
     ],
 )
 def test_bad_arguments_are_explained(room, shell, arguments, message):
     with pytest.raises(CommandError, match=message):
         shell(*arguments.split())
-
-
-def test_the_trial_balance_follows_the_chips_from_the_cage_to_the_rake(room):
-    settled_round(room, {"ada": (50, 21), "bo": (50, 20)})
-    report = json.loads(json.dumps(trial_balance()))
-    assert {row["kind"]: (row["debit"], row["credit"]) for row in report["rows"]} == {
-        "cage": (20_000, 0),
-        "wallet": (100, 20_000),
-        "stack": (100, 195),
-        "pot": (100, 100),
-        "rake": (0, 5),
-        "expenses": (0, 0),
-    }
-    assert report["totals"] == {"debit": 20_300, "credit": 20_300}

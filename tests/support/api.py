@@ -65,7 +65,15 @@ def check_against_schema(response):
             media_type = response["Content-Type"].partition(";")[0]
             assert media_type in content
             if media_type == "application/json":
-                _validate(response.json(), content[media_type]["schema"])
+                _validate(_json(response), content[media_type]["schema"])
+
+
+def _json(response):
+    if not response.streaming:
+        return response.json()
+    body = response.getvalue()
+    response.streaming_content = [body]
+    return json.loads(body)
 
 
 def _validate(answer, schema):

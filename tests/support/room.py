@@ -8,6 +8,7 @@ from django.db.models import Sum
 from django.utils import timezone
 from rest_framework.test import APIClient
 
+import ledger.rakeback_verification
 import ledger.refund_verification
 import ledger.verification
 import tables.verification
@@ -76,6 +77,7 @@ class Room:
             for check in (
                 *ledger.verification.CHECKS,
                 *ledger.refund_verification.CHECKS,
+                *ledger.rakeback_verification.CHECKS,
                 *tables.verification.CHECKS,
             )
             for line in check()

@@ -3,6 +3,7 @@ from typing import Any
 
 from django.core.management.base import BaseCommand, CommandError
 
+import ledger.rakeback_verification
 import ledger.refund_verification
 import ledger.verification
 import tables.verification
@@ -24,6 +25,7 @@ class Command(BaseCommand):
             for check in (
                 *ledger.verification.CHECKS,
                 *ledger.refund_verification.CHECKS,
+                *ledger.rakeback_verification.CHECKS,
                 *tables.verification.CHECKS,
             ):
                 problems = list(islice(check(), PROBLEMS_PER_CHECK))

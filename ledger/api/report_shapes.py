@@ -1,0 +1,187 @@
+"""The queries that the reports take, and the answers that they give."""
+
+from typing import Any
+
+from rest_framework.serializers import (
+    BooleanField,
+    CharField,
+    ChoiceField,
+    DateField,
+    DictField,
+    IntegerField,
+)
+
+from ledger import journal
+from ledger.api.fields import Moment, Shape
+from ledger.api.pagination import MAX_ID
+from ledger.books import OWED
+from ledger.exports import CONTENT_TYPES
+from ledger.models import AccountKind
+from ledger.reports import GROUPINGS, NO_DEALER
+
+HEAD = "The hash chain's head, as it was stored when the day closed."
+
+
+class DayRange(Shape):
+    is_query = False
+
+    def get_fields(self) -> dict[str, Any]:
+        # `from` cannot be the name of a class attribute.
+        days = {
+            name: DateField(required=not self.is_query, help_text=f"The {which} gaming day.")
+            for name, which in (("from", "first"), ("to", "last"))
+        }
+        return {**days, **super().get_fields()}
+
+
+class FileQuery(Shape):
+    format = ChoiceField(list(CONTENT_TYPES), default="json")
+    bom = BooleanField(default=False, help_text="Start a CSV with a byte-order mark, which Excel needs.")
+
+
+class RangeQuery(DayRange, FileQuery):
+    is_query = True
+
+
+def _filter(text: str) -> CharField:
+    return CharField(required=False, allow_blank=True, max_length=150, help_text=text)
+
+
+class RakeQuery(RangeQuery):
+    by = ChoiceField(list(GROUPINGS), default="day")
+    table = _filter("A slug.")
+    game = _filter("A game, such as `backhand`.")
+    player = _filter("A username. The chips are then that player's own.")
+    dealer = _filter(f"A username, or `{NO_DEALER}` for the rounds with no dealer.")
+
+
+class BooksQuery(FileQuery):
+    day = DateField(required=False, help_text="A closed day, for the books at its end. Otherwise, now.")
+
+
+class StatementQuery(RangeQuery):
+    account = IntegerField(min_value=1, max_value=MAX_ID, help_text="Its id, as in the journal.")
+
+
+class RakeTotals(Shape):
+    rounds = IntegerField(help_text="Settlements.")
+    pots = IntegerField(help_text="Chips in the pots; by player, their stakes less returns.")
+    rake = IntegerField()
+    effective_bp = IntegerField(help_text="Rake over pots, to the nearest basis point.")
+    capped = IntegerField(help_text="Rounds whose rake reached its cap.")
+    unraked = IntegerField(help_text="Rounds that paid no rake.")
+    refunded = IntegerField(help_text="Rake refunded on these days, whenever it was taken.")
+    rakeback = IntegerField(help_text="Rakeback paid on these days, less any taken back.")
+    net = IntegerField(help_text="Rake, less refunds and rakeback.")
+
+
+class RakeRow(RakeTotals):
+    key = CharField(allow_blank=True, help_text="The date, slug, game or username.")
+    head = CharField(required=False, allow_null=True, help_text=f"Only by day. {HEAD}")
+
+
+class Reconciled(Shape):
+    reported = IntegerField(help_text="The sum of the rows.")
+    filtered_out = IntegerField()
+    posted = IntegerField(help_text="The movement on the ledger's accounts.")
+    difference = IntegerField(help_text="0 in sound books.")
+
+
+class Reconciliation(Shape):
+    rake = Reconciled()
+    refunded = Reconciled()
+    rakeback = Reconciled()
+
+
+class RakeReport(DayRange):
+    by = ChoiceField(list(GROUPINGS))
+    filters = DictField(child=CharField())
+    closed_through = DateField(allow_null=True, help_text="The last closed day in the range.")
+    head = CharField(allow_null=True, help_text=f"That of `closed_through`. {HEAD}")
+    totals = RakeTotals()
+    reconciliation = Reconciliation()
+    rows = RakeRow(many=True)
+
+
+class Books(Shape):
+    day = DateField(allow_null=True, help_text="Null for now.")
+    head = CharField(allow_null=True, help_text=HEAD)
+
+
+class Sides(Shape):
+    debit = IntegerField()
+    credit = IntegerField()
+
+
+class TrialBalanceRow(Sides):
+    kind = ChoiceField(AccountKind.values)
+    balance = IntegerField(help_text="Credit less debit.")
+
+
+class TrialBalance(Books):
+    totals = Sides()
+    rows = TrialBalanceRow(many=True)
+
+
+class Owed(Shape):
+    chips = IntegerField()
+
+
+class OwedRow(Owed):
+    kind = ChoiceField([kind.value for kind in OWED])
+
+
+class ChipsOutstanding(Books):
+    totals = Owed()
+    rows = OwedRow(many=True)
+
+
+class CageTotals(Shape):
+    deposits = IntegerField(help_text="How many.")
+    deposited = IntegerField()
+    withdrawals = IntegerField(help_text="How many.")
+    withdrawn = IntegerField()
+    opening = IntegerField(help_text="Chips given to new players.")
+    net = IntegerField(help_text="Chips that entered the room, less those that left.")
+
+
+class CageRow(CageTotals):
+    key = CharField(allow_blank=True, help_text="The cashier's username. Opening chips have none.")
+
+
+class CageReport(DayRange):
+    totals = CageTotals()
+    rows = CageRow(many=True)
+
+
+class Entry(Shape):
+    columns: journal.Columns
+
+    def get_fields(self) -> dict[str, Any]:
+        numbers = {"int": IntegerField, "date": DateField, "datetime": Moment}
+        return {
+            name: CharField(allow_blank=True, allow_null=True) if kind is str else numbers[kind.__name__]()
+            for name, (kind, _) in self.columns.items()
+        }
+
+
+class StatementRow(Entry):
+    """`amount` is negative when chips left the account for the `other`."""
+
+    columns = journal.STATEMENT
+
+
+class AccountStatement(DayRange):
+    account = IntegerField()
+    opening_balance = IntegerField()
+    rows = StatementRow(many=True)
+
+
+class JournalRow(Entry):
+    """A transfer, with each account's id, owner and balance afterwards."""
+
+    columns = journal.JOURNAL
+
+
+class Journal(DayRange):
+    rows = JournalRow(many=True)
