@@ -1,4 +1,6 @@
+import random
 from datetime import UTC, datetime
+from types import SimpleNamespace
 
 import hypothesis
 import pytest
@@ -68,3 +70,12 @@ def api(room):
         return CheckedClient(headers={"Authorization": f"Bearer {token}"})
 
     return client
+
+
+@pytest.fixture
+def fixed_seeds(monkeypatch):
+    """Deal the same cards on every run. It gives the source of the seeds."""
+    source = random.Random(21)
+    secrets = SimpleNamespace(token_hex=lambda size: source.randbytes(size).hex())
+    monkeypatch.setattr("tables.seeds.secrets", secrets)
+    return source

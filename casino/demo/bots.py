@@ -1,9 +1,12 @@
-"""The demo's bots. They get their tokens from the house, and do all else over the REST API."""
+"""The demo's bots. They get their tokens from the house, and do all else over the API and its stream."""
 
 import logging
 import threading
 import time
 import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
+from itertools import cycle
 from random import Random
 from typing import Any
 
@@ -12,9 +15,9 @@ from django.db import connection
 
 from casino.api.tokens import issue_token
 from casino.demo.room import CASHIER
-from casino.demo.strategy import choose
 from casino.models import User
-from tables.games.engine import Json
+from tables.games.engine import Json, Option
+from tables.games.strategy import STRATEGIES, Strategy
 
 logger = logging.getLogger(__name__)
 
@@ -43,20 +46,32 @@ class Client:
         self.token = ""
 
     def call(self, method: str, path: str, body: Json | None = None, **headers: str) -> Any:
-        if not self.token:
-            self.token, _ = issue_token(User.objects.get(username=self.username, profile__is_bot=True))
-            connection.close()
-        headers["Authorization"] = f"Bearer {self.token}"
-        response = self.http.request(method, path, json=body, headers=headers)
-        if response.status_code == httpx.codes.UNAUTHORIZED:
-            self.token = ""
-        if response.is_error:
-            raise Refused(response.json()["errors"][0]["code"])
-        return response.json()
+        with self.open(method, path, body, **headers) as response:
+            response.read()
+            return response.json()
+
+    @contextmanager
+    def open(
+        self, method: str, path: str, body: Json | None = None, **headers: str
+    ) -> Iterator[httpx.Response]:
+        """The answer, as it arrives. A token that has expired is replaced."""
+        for is_new_token in (not self.token, True):
+            if is_new_token:
+                self.token, _ = issue_token(User.objects.get(username=self.username, profile__is_bot=True))
+                connection.close()
+            headers["Authorization"] = f"Bearer {self.token}"
+            with self.http.stream(method, path, json=body, headers=headers) as response:
+                if not response.is_error:
+                    yield response
+                    return
+                response.read()
+            if response.status_code != httpx.codes.UNAUTHORIZED:
+                break
+        raise Refused(response.json()["errors"][0]["code"])
 
 
 class Crew:
-    """The bots of one table, who take turns on one thread."""
+    """The bots of one table, who share one thread and one stream."""
 
     def __init__(self, url: str, slug: str, names: list[str]) -> None:
         http = httpx.Client(base_url=f"{url}/api/v1/", trust_env=False, timeout=30)
@@ -64,21 +79,32 @@ class Crew:
         self.bots = {name: Client(http, name) for name in names}
         self.watcher = self.bots[names[0]]
         self.cashier = Client(http, CASHIER)
+        self.strategies = dict(zip(names, cycle(STRATEGIES.values())))
         self.chance = Random()
+        #: The last event that they have seen the effect of.
+        self.seq = 0
 
     def run(self) -> None:
         while True:
-            time.sleep(PACE_SECONDS)
             try:
-                self.step()
+                self.follow()
             except (Refused, httpx.TransportError):
-                time.sleep(RETRY_SECONDS)
+                pass
             except Exception as error:
                 logger.error("The bots at %s met a %s, and will try again.", self.path, type(error).__name__)
-                time.sleep(RETRY_SECONDS)
+            time.sleep(RETRY_SECONDS)
+
+    def follow(self) -> None:
+        """Act on each piece of news, and on each keep-alive, which retries whatever was refused."""
+        with self.watcher.open("GET", f"{self.path}stream/") as stream:
+            for line in stream.iter_lines():
+                if line.startswith(":") or (line.startswith("id:") and int(line[3:]) > self.seq):
+                    time.sleep(PACE_SECONDS)
+                    self.step()
 
     def step(self) -> None:
         view = self.watcher.call("GET", self.path)
+        self.seq = view["seq"]
         if view["status"] != "open":
             return
         seats = {seat["player"]: seat for seat in view["seats"]}
@@ -100,7 +126,7 @@ class Crew:
             own = bot.call("GET", self.path)
             if own["you"] and own["you"]["legal"]:
                 bot.call(
-                    "POST", f"{self.path}actions/", {"turn": own["turn"]["id"], **choose(own, self.chance)}
+                    "POST", f"{self.path}actions/", _move(own, self.strategies[bot.username], self.chance)
                 )
         elif view["max_buy_in"] and not view["turn"] and seat["stack"] < view["min_buy_in"]:
             self._pay_in(bot, "top-up/", {"amount": _cash_stack(view) - seat["stack"]})
@@ -113,6 +139,20 @@ class Crew:
                 raise
             deposit = {"player": bot.username, "amount": max(REBUY_CHIPS, *body.values())}
             self.cashier.call("POST", "cage/deposits/", deposit, **{"Idempotency-Key": str(uuid.uuid4())})
+            bot.call("POST", self.path + route, body)
+
+
+def _move(view: Json, strategy: Strategy, chance: Random) -> Json:
+    you, round = view["you"], view["round"]
+    move = strategy.choose(
+        legal=[Option(**option) for option in you["legal"]],
+        hand=you["hand"],
+        cards=next(player["cards"] for player in round["players"] if player["seat"] == you["seat"]),
+        pot=round["pot"],
+        chance=chance,
+    )
+    amount = {} if move.amount is None else {"amount": move.amount}
+    return {"turn": view["turn"]["id"], "action": move.action, "cards": move.cards, **amount}
 
 
 def _cash_stack(view: Json) -> int:

@@ -1,3 +1,4 @@
+from contextlib import nullcontext
 from functools import partial
 
 import httpx
@@ -9,6 +10,7 @@ from casino.demo.room import open_demo_room
 from casino.models import User
 from ledger import cage
 from ledger.models import Transaction
+from tables.games.strategy import Strategy
 from tables.models import Table
 from tests.support.room import TableStory
 from tests.support.server import PASSWORD, eventually, serving
@@ -90,10 +92,36 @@ def test_bots_come_back_from_being_away_and_from_expired_tokens(room, crew_at):
     run(table, crew, until=lambda: len(table.stacks) == 3)
     table.sit_out("bot-ivy")
     room.jump(13 * 3600)
-    with pytest.raises(bots.Refused):
-        crew.step()
     run(table, crew, until=lambda: not any(seat["away"] for seat in table.view()["seats"]))
     assert len(table.stacks) == 3
+
+
+def test_bots_look_at_the_table_only_for_news_or_a_keep_alive(crew_at, monkeypatch):
+    table, crew = crew_at("velvet")
+    seq = table.row.seq
+    # One joins at the keep-alive, and one at the news of that. The other two events are already known.
+    lines = [": keep-alive", f"id: {seq}", "data: {}", f"id: {seq + 1}", "data: {}", f"id: {seq + 1}"]
+    stream, ask = httpx.Response(200, text="\n".join(lines)), crew.watcher.open
+    monkeypatch.setattr(bots, "PACE_SECONDS", 0)
+    monkeypatch.setattr(
+        crew.watcher,
+        "open",
+        lambda method, path, *body: nullcontext(stream) if "stream" in path else ask(method, path, *body),
+    )
+    crew.follow()
+    assert list(table.stacks) == ["bot-ivy", "bot-jude"]
+
+
+def test_bots_bluff_and_fold(crew_at, fixed_seeds):
+    table, crew = crew_at("velvet")
+    crew.chance.seed(21)
+    crew.strategies = dict.fromkeys(crew.bots, Strategy(bets=0, bluffs=1, doubts=0))
+    run(table, crew, until=lambda: table.row.events.filter(type="raised").exists())
+    [bluffer] = [event["player"] for event in table.told("raised")]
+    [own] = [player for player in table.view(bluffer)["round"]["players"] if player["player"] == bluffer]
+    assert own["total"] < 21
+    run(table, crew, until=lambda: table.row.events.filter(type="folded").exists())
+    assert table.told("house_moved") == []
 
 
 def test_bots_leave_the_last_chair_to_a_person(crew_at):
