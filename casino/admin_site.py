@@ -45,6 +45,8 @@ MENU = {
         Page("Journal", "menu_book", "ledger_transaction_changelist", "ledger.view_transaction"),
         Page("Accounts", "account_balance", "ledger_account_changelist", "ledger.view_account"),
         Page("Adjust a wallet", "edit_note", "adjust_wallet", "ledger.correct_books"),
+        Page("Closed days", "event_available", "ledger_closedday_changelist", "ledger.view_closedday"),
+        Page("Verification", "verified", "ledger_verification_changelist", "ledger.view_verification"),
     ],
     "House": [
         Page("Rake schedules", "percent", "ledger_schedule_changelist", "ledger.view_schedule"),

@@ -13,6 +13,8 @@ os.environ.setdefault("DJANGO_SETTINGS_MODULE", "casino.settings")
 
 SWEEP_SECONDS = 0.25
 REMINDER_SECONDS = 30
+#: How often the slower jobs look in the database for work, which they seldom find.
+CHORE_SECONDS = 5
 
 app = Celery("casino")
 app.config_from_object("django.conf:settings", namespace="CELERY")
@@ -20,6 +22,10 @@ app.autodiscover_tasks()
 app.conf.beat_schedule = {
     # Sweeps that pile up while no worker runs are worth nothing.
     "sweep": {"task": "tables.sweep", "schedule": SWEEP_SECONDS, "options": {"expires": 2}},
+    **{
+        task: {"task": task, "schedule": CHORE_SECONDS, "options": {"expires": CHORE_SECONDS}}
+        for task in ("ledger.close_and_seal", "casino.verify_daily")
+    },
 }
 
 

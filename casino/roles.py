@@ -23,6 +23,8 @@ SEE_BOOKS = [
     "ledger.view_share",
     "ledger.view_schedule",
     "ledger.view_scheduleversion",
+    "ledger.view_closedday",
+    "ledger.view_verification",
     "ledger.view_reports",
     "ledger.view_staffaction",
 ]

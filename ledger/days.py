@@ -10,7 +10,7 @@ from django.db import IntegrityError, transaction
 from django.db.models import Max, Min
 from django.utils import timezone
 
-from ledger import rollups, seals
+from ledger import progress, rollups, seals
 from ledger.barrier import POSTINGS
 from ledger.gaming_day import ONE_DAY, day_starts, gaming_day, last_cut_off
 from ledger.models import ClosedDay, Cutoff, Transaction
@@ -32,6 +32,7 @@ def close_days() -> list[ClosedDay]:
     while (following := _next_to_close()).day <= ended:
         if _close(following, head):
             closed.append(following)
+        progress.report(len(closed), len(closed) + (ended - following.day).days)
     return closed
 
 

@@ -305,6 +305,8 @@ class Seal(models.Model):
     at = models.DateTimeField()
     last_transaction = models.BigIntegerField()
     last_schedule_version = models.BigIntegerField()
+    #: No later transaction falls in this day or before it, so a kept head fixes whole days.
+    cut_off = models.DateField(null=True)
     hash = models.CharField(max_length=64, unique=True)
     #: The first bytes of the chain's hash after each record. They prove nothing, but show where it broke.
     trail = models.BinaryField()
@@ -376,6 +378,9 @@ class PlayerRollup(RakeRollup):
     """One player's part in a `TableRollup`: the rounds they were in, and their own chips."""
 
     player = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, related_name="+")
+
+    class Meta(RakeRollup.Meta):
+        indexes = [models.Index(name="player_rollup_by_table", fields=["day", "table"])]
 
     def __str__(self) -> str:
         return f"{self.player} at {self.table} on {self.day}"

@@ -8,6 +8,7 @@ from typing import Any
 from django.db.models import F
 
 from ledger.models import Account, Refund, ScheduleVersion, Settlement, Share, Transaction, Transfer
+from ledger.progress import pages
 
 Record = dict[str, Any]
 
@@ -41,23 +42,15 @@ def schedule_records(*, after: int | None = None) -> Iterator[Record]:
 
 def transaction_records(*, after: int | None = None) -> Iterator[Record]:
     """The transactions with an id above `after`, in order, each with all that belongs to it."""
-    for page in transaction_pages(after=after):
-        yield from page
-
-
-def transaction_pages(*, after: int | None = None) -> Iterator[list[Record]]:
-    journal = Transaction.objects.order_by("pk").values_list(
-        "pk", "kind", "actor", "reference", "gaming_day", "at"
-    )
-    while rows := list((journal if after is None else journal.filter(pk__gt=after))[:PAGE]):
-        after = rows[-1][0]
-        span = (rows[0][0], after)
+    journal = Transaction.objects.values_list("pk", "kind", "actor", "reference", "gaming_day", "at")
+    for rows in pages(journal, PAGE, after=after):
+        span = (rows[0][0], rows[-1][0])
         transfers, settlements = _transfers(span), _settlements(span)
         refunds = dict(
             Refund.objects.filter(transaction__pk__range=span).values_list("transaction", "settlement")
         )
-        yield [
-            {
+        for pk, kind, actor, reference, day, at in rows:
+            yield {
                 "type": "transaction",
                 "id": pk,
                 "kind": kind,
@@ -69,8 +62,6 @@ def transaction_pages(*, after: int | None = None) -> Iterator[list[Record]]:
                 "settlement": settlements.get(pk),
                 "refund_of": refunds.get(pk),
             }
-            for pk, kind, actor, reference, day, at in rows
-        ]
 
 
 def _transfers(span: tuple[int, int]) -> dict[int, list[Record]]:

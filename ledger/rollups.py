@@ -5,7 +5,7 @@ A row's fields are those of its model. Call these in a snapshot, unless the days
 """
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from datetime import date
 from itertools import groupby
 from operator import itemgetter
@@ -23,6 +23,7 @@ from ledger.models import (
     Transaction,
     Transfer,
 )
+from ledger.rake import RakeTerms
 
 CHUNK = 2_000
 
@@ -106,37 +107,55 @@ def all_rows(day: date) -> dict[Any, list[Any]]:
 
 def rake_rows(day: date) -> tuple[list[TableRow], list[PlayerRow]]:
     """One day by table and by player, in a single pass."""
-    tables: dict[tuple[Any, ...], list[int]] = defaultdict(lambda: [0] * 6)
-    players: dict[tuple[Any, ...], list[int]] = defaultdict(lambda: [0] * 6)
+    tables, players = [], []
+    for by_dealer, by_player in rake_rows_by_table(day):
+        tables += by_dealer
+        players += by_player
+    return tables, players
+
+
+def rake_rows_by_table(day: date) -> Iterator[tuple[list[TableRow], list[PlayerRow]]]:
+    """The same, holding only one table's rows at a time."""
     terms = {version.pk: version.terms for version in ScheduleVersion.objects.all()}
     where = ("settlement__table", "settlement__game", "settlement__dealer")
 
+    refunds = defaultdict(list)
+    given_back = Refund.objects.filter(transaction__gaming_day=day).values("settlement")
+    refunded = Share.objects.filter(settlement__in=given_back, rake__gt=0).order_by()
+    for table, *refund in refunded.values_list(*where, "player", "rake"):
+        refunds[table].append(refund)
+
     settled = (
         Share.objects.filter(settlement__gaming_day=day)
-        .order_by("settlement__id")
+        .order_by("settlement__table", "settlement__id")
         .values_list(
-            "settlement", *where, "settlement__schedule_version", "player", "staked", "returned", "rake"
+            *where, "settlement__schedule_version", "settlement", "player", "staked", "returned", "rake"
         )
     )
-    for (_, table, game, dealer, version), group in groupby(
-        settled.iterator(CHUNK), itemgetter(0, 1, 2, 3, 4)
-    ):
+    for table, shares in groupby(settled.iterator(CHUNK), itemgetter(0)):
+        yield _one_table(day, table, shares, refunds.pop(table, []), terms)
+    for table, refunds_alone in refunds.items():
+        yield _one_table(day, table, [], refunds_alone, terms)
+
+
+def _one_table(
+    day: date, table: str, settled: Iterable[Any], refunds: list[Any], terms: dict[int, RakeTerms]
+) -> tuple[list[TableRow], list[PlayerRow]]:
+    dealers: dict[tuple[Any, ...], list[int]] = defaultdict(lambda: [0] * 6)
+    players: dict[tuple[Any, ...], list[int]] = defaultdict(lambda: [0] * 6)
+    for (game, dealer, version, _), group in groupby(settled, itemgetter(1, 2, 3, 4)):
         shares = [(player, staked - returned, rake) for *_, player, staked, returned, rake in group]
         total = sum(share[2] for share in shares)
         capped, unraked = total > 0 and total == terms[version].cap(len(shares)), total == 0
-        _count(tables[table, game, dealer], sum(share[1] for share in shares), total, capped, unraked)
+        _count(dealers[game, dealer], sum(share[1] for share in shares), total, capped, unraked)
         for player, chips, rake in shares:
-            _count(players[table, game, dealer, player], chips, rake, capped, unraked)
-
-    refunds = Refund.objects.filter(transaction__gaming_day=day).values("settlement")
-    refunded = Share.objects.filter(settlement__in=refunds, rake__gt=0).order_by()
-    for table, game, dealer, player, rake in refunded.values_list(*where, "player", "rake"):
-        tables[table, game, dealer][-1] += rake
-        players[table, game, dealer, player][-1] += rake
-
+            _count(players[game, dealer, player], chips, rake, capped, unraked)
+    for game, dealer, player, rake in refunds:
+        dealers[game, dealer][-1] += rake
+        players[game, dealer, player][-1] += rake
     return (
-        [TableRow._make((day, *key, *figures)) for key, figures in tables.items()],
-        [PlayerRow._make((day, *key, *figures)) for key, figures in players.items()],
+        [TableRow._make((day, table, *key, *figures)) for key, figures in dealers.items()],
+        [PlayerRow._make((day, table, *key, *figures)) for key, figures in players.items()],
     )
 
 

@@ -2,8 +2,9 @@
 
 import hashlib
 from collections.abc import Iterator
-from datetime import timedelta
+from datetime import date, timedelta
 from itertools import chain
+from typing import NamedTuple
 
 import msgspec
 from django.db import IntegrityError, transaction
@@ -11,6 +12,7 @@ from django.db.models import Max
 from django.utils import timezone
 
 from ledger.barrier import POSTINGS, SCHEDULES
+from ledger.gaming_day import last_cut_off
 from ledger.models import ScheduleVersion, Seal, Transaction
 from ledger.records import Record, schedule_records, stamp, transaction_records
 
@@ -45,11 +47,31 @@ def seal_record(seal: Seal) -> Record:
         "at": stamp(seal.at),
         "last_transaction": seal.last_transaction,
         "last_schedule_version": seal.last_schedule_version,
+        "cut_off": seal.cut_off and seal.cut_off.isoformat(),
     }
 
 
 def newest_seal() -> Seal | None:
     return Seal.objects.defer("trail").order_by("pk").last()
+
+
+class _Reach(NamedTuple):
+    """How far the books go, or a seal does."""
+
+    transaction: int = 0
+    schedule_version: int = 0
+    cut_off: date | None = None
+
+    @classmethod
+    def of(cls, seal: Seal | None) -> "_Reach":
+        return cls(seal.last_transaction, seal.last_schedule_version, seal.cut_off) if seal else cls()
+
+    def covers(self, other: "_Reach") -> bool:
+        return (
+            self.transaction >= other.transaction
+            and self.schedule_version >= other.schedule_version
+            and (self.cut_off or date.min) >= (other.cut_off or date.min)
+        )
 
 
 def is_due() -> bool:
@@ -58,18 +80,18 @@ def is_due() -> bool:
     # A seal from the future was made by a host with a fast clock, and is no reason to wait.
     if last and abs(timezone.now() - last.at) < INTERVAL:
         return False
-    return not _covers(last, _last_id(Transaction), _last_id(ScheduleVersion))
+    return not _Reach.of(last).covers(_Reach(_last_id(Transaction), _last_id(ScheduleVersion)))
 
 
 def seal() -> str:
     """Seal all that has been committed, and give the chain's head. May raise `WritersBusy`."""
     with POSTINGS.closed():
-        transactions = _last_id(Transaction)
+        last_transaction, cut_off = _last_id(Transaction), last_cut_off()
     # Second, so that no settlement is sealed before its schedule.
     with SCHEDULES.closed():
-        versions = _last_id(ScheduleVersion)
-    while not _covers(last := newest_seal(), transactions, versions):
-        following = _seal_after(last, transactions, versions)
+        goal = _Reach(last_transaction, _last_id(ScheduleVersion), cut_off)
+    while not _Reach.of(last := newest_seal()).covers(goal):
+        following = _seal_after(last, goal)
         try:
             with transaction.atomic():
                 following.save(force_insert=True)
@@ -84,22 +106,17 @@ def _last_id(model: type[Transaction | ScheduleVersion]) -> int:
     return model.objects.aggregate(last=Max("pk"))["last"] or 0
 
 
-def _covers(seal: Seal | None, transactions: int, versions: int) -> bool:
-    if seal is None:
-        return not transactions and not versions
-    return seal.last_transaction >= transactions and seal.last_schedule_version >= versions
-
-
-def _seal_after(last: Seal | None, transactions: int, versions: int) -> Seal:
+def _seal_after(last: Seal | None, goal: _Reach) -> Seal:
     last = last or Seal(pk=0, hash=GENESIS, last_transaction=0, last_schedule_version=0)
     seal = Seal(
         pk=last.pk + 1,
         at=timezone.now(),
-        last_transaction=max(
-            last.last_transaction, min(transactions, last.last_transaction + MOST_TRANSACTIONS)
-        ),
-        last_schedule_version=max(last.last_schedule_version, versions),
+        last_transaction=max(last.last_transaction, goal.transaction),
+        last_schedule_version=max(last.last_schedule_version, goal.schedule_version),
+        cut_off=max(filter(None, [last.cut_off, goal.cut_off]), default=None),
     )
+    if seal.last_transaction > last.last_transaction + MOST_TRANSACTIONS:
+        seal.last_transaction, seal.cut_off = last.last_transaction + MOST_TRANSACTIONS, last.cut_off
     records = chain(
         _Queue(schedule_records(after=last.last_schedule_version)).up_to(seal.last_schedule_version),
         _Queue(transaction_records(after=last.last_transaction)).up_to(seal.last_transaction),

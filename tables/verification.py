@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator
 
-from django.db.models import F, Q
+from django.db.models import Exists, F, OuterRef, Q
 
 from ledger.models import Account, AccountKind, Settlement
 from ledger.settling import stakes
-from tables.models import Round, Stay, Table
+from ledger.verification.finding import first_few
+from tables.models import Match, Round, Stay, Table
 
 
 def pots_hold_only_live_stakes() -> Iterator[str]:
@@ -20,7 +21,8 @@ def pots_hold_only_live_stakes() -> Iterator[str]:
 
 def stacks_belong_to_seated_players() -> Iterator[str]:
     seated = Stay.objects.filter(ended_at=None).values("stack")
-    for stack in Account.objects.filter(kind=AccountKind.STACK).exclude(balance=0).exclude(pk__in=seated):
+    left = Account.objects.filter(kind=AccountKind.STACK).exclude(balance=0).exclude(pk__in=seated)
+    for stack in Account.objects.filter(pk__in=first_few(left)):
         yield f"Account {stack.pk} ({stack}) holds {stack.balance} chips, but its stay has ended."
 
 
@@ -34,10 +36,23 @@ def rounds_match_settlements() -> Iterator[str]:
         settlement__ante=F("ante"),
         settlement__schedule_version=F("schedule_version"),
     )
-    for pk in paid.exclude(pk__in=paid.filter(agree).values("pk")).values_list("pk", flat=True):
+    for pk in first_few(paid.filter(~Exists(paid.filter(agree, pk=OuterRef("pk"))))):
         yield f"Round {pk} and its settlement disagree."
-    for pk in Settlement.objects.exclude(pk__in=paid.values("settlement")).values_list("round", flat=True):
+    unclaimed = Settlement.objects.filter(~Exists(Round.objects.filter(settlement=OuterRef("pk"))))
+    for pk in first_few(unclaimed, "round"):
         yield f"There is a settlement for round {pk}, which paid no pot."
 
 
-CHECKS = (pots_hold_only_live_stakes, stacks_belong_to_seated_players, rounds_match_settlements)
+def matches_name_their_winners() -> Iterator[str]:
+    won = Exists(Stay.objects.filter(match=OuterRef("pk"), ending=Stay.Ending.WON, player=OuterRef("winner")))
+    finished = Q(status=Match.Status.FINISHED)
+    for pk in first_few(Match.objects.filter((finished & ~won) | (~finished & ~Q(winner=None)))):
+        yield f"Match {pk} does not name the player who won it."
+
+
+CHECKS = (
+    pots_hold_only_live_stakes,
+    stacks_belong_to_seated_players,
+    rounds_match_settlements,
+    matches_name_their_winners,
+)

@@ -1,1 +1,1 @@
-from ledger.admin import books, schedules, staff_log  # noqa: F401
+from ledger.admin import books, days, schedules, staff_log  # noqa: F401

@@ -10,9 +10,9 @@ from ledger.accounts import house_account, wallet
 from ledger.corrections import refund_rake
 from ledger.days import close_days
 from ledger.models import Rakeback, Settlement
-from ledger.rakeback_verification import CHECKS
 from ledger.refusals import BadInput, NotApplicable, OwnAccount
 from ledger.reports import GROUPINGS, Filters, rake_report, reconciles
+from ledger.verification.rakeback import CHECKS
 from tests.ledger.books import everything, move, settled_round, sql
 from tests.support.guards import without_guards
 from tests.support.staff_pages import logged

@@ -143,7 +143,7 @@ def test_chips_in_a_stack_whose_stay_has_ended(room):
 
 
 def test_a_settlement_past_the_first_chunk_is_checked_too(room, monkeypatch):
-    monkeypatch.setattr("ledger.verification.CHUNK", 2)
+    monkeypatch.setattr("ledger.verification.settlements.PAGE", 2)
     *_, last = [settled_round(room, {"ada": (50, 21), "bo": (50, 20)}) for _ in range(3)]
     with without_guards():
         sql("UPDATE ledger_settlement SET chips = 99 WHERE id = %s", last.pk)

@@ -8,8 +8,6 @@ from django.db.models import Sum
 from django.utils import timezone
 from rest_framework.test import APIClient
 
-import ledger.rakeback_verification
-import ledger.refund_verification
 import ledger.verification
 import tables.verification
 from casino.api.tokens import issue_token
@@ -76,8 +74,6 @@ class Room:
             line
             for check in (
                 *ledger.verification.CHECKS,
-                *ledger.refund_verification.CHECKS,
-                *ledger.rakeback_verification.CHECKS,
                 *tables.verification.CHECKS,
             )
             for line in check()

@@ -1,4 +1,4 @@
-"""Checks of rakeback, in the manner of `verification.py`."""
+"""Checks of rakeback."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator

@@ -1,0 +1,34 @@
+"""Closing and sealing, as a Celery task that finds its work in the database."""
+
+import logging
+
+from celery import shared_task
+from django.core.cache import cache
+
+from ledger import days, progress, seals
+from ledger.barrier import WritersBusy
+
+logger = logging.getLogger(__name__)
+
+LEASE = "ledger:close-and-seal"
+LEASE_SECONDS = 60
+#: Each try at the barrier holds up play for a moment, so a stuck writer is not tried too often.
+BUSY_SECONDS = 15
+
+
+@shared_task(name="ledger.close_and_seal")
+def close_and_seal() -> None:
+    # Two at once would not harm the books, but a long catch-up must not take every worker from the clock.
+    if not cache.add(LEASE, True, LEASE_SECONDS):
+        return
+    rest_seconds = 0
+    try:
+        with progress.listening(lambda done: cache.touch(LEASE, LEASE_SECONDS)):
+            days.close_days()
+            if seals.is_due():
+                seals.seal()
+    except WritersBusy:
+        logger.warning("A posting is slow to commit, so closing and sealing wait for %d s.", BUSY_SECONDS)
+        rest_seconds = BUSY_SECONDS
+    finally:
+        cache.set(LEASE, True, rest_seconds)

@@ -1,0 +1,69 @@
+"""Following the hash chain from its start."""
+
+from collections.abc import Iterator
+
+from ledger.models import Seal, Transaction
+from ledger.records import Record
+from ledger.seals import GENESIS, TRAIL_BYTES, link, seal_record, seals_with_records, trail_mark
+from ledger.verification.finding import first_few
+
+NAMES = {"transaction": "transaction", "schedule": "schedule version"}
+
+
+def seals_are_unbroken(head: str | None = None) -> Iterator[str]:
+    """Given a `head` that was kept elsewhere, the chain must also pass through it."""
+    if head and not Seal.objects.filter(hash=head).exists():
+        yield f"No seal has the hash {head}. If it is this room's, the chain was rewritten or cut short."
+    before = Seal(pk=0, hash=GENESIS, last_transaction=0)
+    for seal, records in seals_with_records():
+        if seal.pk == before.pk + 1:
+            yield from _breaks(before, seal, records)
+        else:
+            yield f"Seal {before.pk + 1} is missing."
+            for _ in records:
+                pass
+        before = seal
+    if before.cut_off:
+        unsealed = Transaction.objects.filter(pk__gt=before.last_transaction, gaming_day__lte=before.cut_off)
+        for pk in first_few(unsealed):
+            yield _backdated(pk, before)
+
+
+def _breaks(before: Seal, seal: Seal, records: Iterator[Record]) -> Iterator[str]:
+    """Check one seal from the stored hash of the one before, so that a break does not hide later ones."""
+    cut_off = before.cut_off.isoformat() if before.cut_off else ""
+    if (seal.cut_off.isoformat() if seal.cut_off else "") < cut_off:
+        yield f"Seal {seal.pk} reopens a day that was closed."
+    head, trail, position = before.hash, bytes(seal.trail), 0
+    last_ids = {"transaction": before.last_transaction, "schedule": before.last_schedule_version or 0}
+    strayed = ""
+    for record in records:
+        head = link(head, record)
+        mark = trail[position : position + TRAIL_BYTES]
+        if not strayed and mark != trail_mark(head):
+            strayed = _stray(record, last_ids[record["type"]]) if mark else f"{_name(record)} was added"
+        position += TRAIL_BYTES
+        last_ids[record["type"]] = record["id"]
+        if record["type"] == "transaction" and record["gaming_day"] <= cut_off:
+            yield _backdated(record["id"], before)
+
+    if link(head, seal_record(seal)) != seal.hash:
+        if not strayed and position < len(trail):
+            strayed = f"a record after transaction {last_ids['transaction']} is missing"
+        yield f"Seal {seal.pk} is broken: {strayed or 'the seal itself was changed'}."
+
+
+def _name(record: Record) -> str:
+    return f"{NAMES[record['type']]} {record['id']}"
+
+
+def _stray(record: Record, last_id: int) -> str:
+    differs = f"{_name(record)} is not the record that was sealed"
+    # A gap proves nothing by itself, since PostgreSQL uses up an id on a posting that is rolled back.
+    if record["id"] > last_id + 1:
+        return f"{_name({**record, 'id': last_id + 1})} is missing, or {differs}"
+    return differs
+
+
+def _backdated(transaction: int, seal: Seal) -> str:
+    return f"Transaction {transaction} falls in a day that was already closed at seal {seal.pk}."

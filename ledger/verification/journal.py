@@ -1,0 +1,71 @@
+"""Checks of transactions, transfers and balances."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+from django.db.models import Sum
+
+from ledger.guards import missing_guards
+from ledger.models import HOUSE_KINDS, Account, AccountKind, Transaction, Transfer
+from ledger.progress import pages
+from ledger.verification.finding import dangling, first_few
+
+PAGE = 2_000
+
+
+def guards_are_in_place() -> Iterator[str]:
+    for name in missing_guards():
+        yield f"The database trigger {name} is missing or disabled."
+
+
+def transactions_balance() -> Iterator[str]:
+    for pk in first_few(Transaction.objects.filter(transfers=None)):
+        yield f"Transaction {pk} has no transfers."
+    for pk in first_few(dangling(Transfer.objects.all(), "transaction")):
+        yield f"Transfer {pk} belongs to no transaction."
+    if total := Account.objects.aggregate(total=Sum("balance"))["total"]:
+        yield f"The balances of all accounts add up to {total}, not 0."
+
+
+def balances_equal_their_entries() -> Iterator[str]:
+    """Walk the journal, in which each account's entries are in order of id because posting locks it."""
+    for side in ("source", "target"):
+        for transfer in Transfer.objects.filter(pk__in=first_few(dangling(Transfer.objects.all(), side))):
+            account = getattr(transfer, f"{side}_id")
+            yield f"Transaction {transfer.transaction_id} uses account {account}, which does not exist."
+
+    rake_accounts = set(Account.objects.filter(kind=AccountKind.RAKE).values_list("pk", flat=True))
+    house_accounts = set(Account.objects.filter(kind__in=HOUSE_KINDS).values_list("pk", flat=True))
+    # An empty account is forgotten, and every stack ends empty, so this grows only with the players.
+    recorded: dict[int, int] = {}
+    unexplained: Counter[int] = Counter()
+    journal = Transfer.objects.values_list(
+        "pk", "transaction", "amount", "source", "source_balance", "target", "target_balance"
+    )
+    for page in pages(journal, PAGE):
+        for _, number, amount, source, source_balance, target, target_balance in page:
+            if type(amount) is not int or amount < 1:
+                yield f"Transaction {number} moves {amount!r} chips."
+                continue
+            if source in rake_accounts:
+                yield f"Transaction {number} debits rake account {source}."
+            for account, change, after in (
+                (source, -amount, source_balance),
+                (target, amount, target_balance),
+            ):
+                before = recorded.pop(account, 0)
+                if before + change != after:
+                    yield (
+                        f"Transaction {number} leaves account {account} at {after}, "
+                        f"but {before} and {change:+} make {before + change}."
+                    )
+                    unexplained[account] += after - before - change
+                elif after < 0 and account not in house_accounts:
+                    yield f"Transaction {number} overdraws account {account}."
+                if after:
+                    recorded[account] = after
+
+    for account, balance in Account.objects.order_by("pk").values_list("pk", "balance").iterator(PAGE):
+        if balance != (entries := recorded.get(account, 0) - unexplained[account]):
+            name = Account.objects.get(pk=account)
+            yield f"Account {account} ({name}) holds {balance}, but its entries add up to {entries}."

@@ -1,0 +1,65 @@
+"""docs/seals.md is held to what is sealed."""
+
+import json
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from django.db import IntegrityError, transaction
+
+from ledger import cage, seals
+from ledger.models import Seal
+
+GUIDE = Path(__file__).parents[2] / "docs" / "seals.md"
+
+
+def test_the_database_keeps_a_seal_as_it_is(books):
+    for change in (lambda: Seal.objects.update(hash="0"), Seal.objects.all().delete):
+        with pytest.raises(IntegrityError), transaction.atomic():
+            change()
+
+
+def test_no_card_or_seed_is_sealed(books):
+    rows = [row for row in seals.sealed_rows() if row["type"] != "seal"]
+    assert not re.search(r'"[A2-9TJQK][CDHS]"|[0-9a-f]{64}', json.dumps(rows))
+
+
+def test_the_guide_names_every_field(books):
+    fields = set(re.findall(r'"([a-z_]+)":', json.dumps(list(seals.sealed_rows()))))
+    assert fields - set(re.findall(r"`(\w+)`", GUIDE.read_text())) == set()
+
+
+def test_the_guides_example_has_the_hash_that_it_says():
+    [example] = re.findall(r"```text\n(.*?)```", GUIDE.read_text(), re.DOTALL)
+    before, record, after = example.split()
+    assert seals.link(before, json.loads(record)) == after
+
+
+@pytest.fixture
+def check(tmp_path):
+    """Run the guide's checker on these rows, where it can import only the standard library."""
+
+    def run(rows, head):
+        [checker] = re.findall(r"```python\n(.*?)```", GUIDE.read_text(), re.DOTALL)
+        export = tmp_path / "chain.jsonl"
+        export.write_text("".join(f"{json.dumps(row)}\n" for row in rows))
+        command = [sys.executable, "-I", "-S", "-c", checker, export, head]
+        return subprocess.run(command, capture_output=True, text=True, cwd=tmp_path)
+
+    return run
+
+
+def test_the_guides_checker_proves_a_days_rake_from_the_export_alone(books, room, check):
+    cage.deposit(cashier=room.staff("cashier"), player=room.player("ada"), amount=1)
+    seals.seal()
+    checked = check(list(seals.sealed_rows()), books.head)
+    assert (checked.returncode, checked.stdout) == (0, f"2026-01-05 {books.rake}\n")
+
+
+def test_the_guides_checker_refuses_a_changed_export_or_another_head(books, check):
+    rows = list(seals.sealed_rows())
+    assert "not in this chain" in check(rows, "1" * 64).stderr
+    next(row for row in rows if row.get("settlement"))["settlement"]["rake"] -= 1
+    assert "Seal 1 is broken" in check(rows, books.head).stderr
