@@ -45,7 +45,7 @@ class Books(NamedTuple):
 
 @pytest.fixture
 def books(_played_once, room):
-    """A closed day of two cash rounds, a Backhand match, a refund and three deposits. It is now the next day."""
+    """Yesterday, now closed: two cash rounds, a Backhand match, a refund and three deposits."""
     room.jump(DAY + 3600)
     return _played_once
 

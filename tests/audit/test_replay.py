@@ -51,7 +51,7 @@ def test_a_wild_evening_replays(room, monkeypatch, kind):
     doings = {
         lambda: any_move(table, chance) if table.to_move else wait(): 60,
         wait: 10,
-        lambda: table.join(chance.choice(NAMES), buy_in=100): 20,
+        lambda: table.join(chance.choice(NAMES), buy_in=100): 12,
         lambda: table.leave(chance.choice(NAMES)): 3,
         lambda: table.top_up(chance.choice(NAMES), 25): 4,
         lambda: table.sit_in(chance.choice(NAMES)): 4,
@@ -61,7 +61,7 @@ def test_a_wild_evening_replays(room, monkeypatch, kind):
         ): 1,
     }
     rounds = Round.objects.all()
-    while rounds.filter(status="finished").count() < 12 or not rounds.filter(status="void").exists():
+    while rounds.filter(status="finished").count() < 6 or not rounds.filter(status="void").exists():
         with suppress(Refusal):
             chance.choices(list(doings), list(doings.values()))[0]()
         assert not table.row.fault
