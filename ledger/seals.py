@@ -115,8 +115,11 @@ def _seal_after(last: Seal | None, goal: _Reach) -> Seal:
         last_schedule_version=max(last.last_schedule_version, goal.schedule_version),
         cut_off=max(filter(None, [last.cut_off, goal.cut_off]), default=None),
     )
-    if seal.last_transaction > last.last_transaction + MOST_TRANSACTIONS:
-        seal.last_transaction, seal.cut_off = last.last_transaction + MOST_TRANSACTIONS, last.cut_off
+    waiting = Transaction.objects.filter(pk__gt=last.last_transaction, pk__lt=seal.last_transaction)
+    for enough in waiting.order_by("pk").values_list("pk", flat=True)[
+        MOST_TRANSACTIONS - 1 : MOST_TRANSACTIONS
+    ]:
+        seal.last_transaction, seal.cut_off = enough, last.cut_off
     records = chain(
         _Queue(schedule_records(after=last.last_schedule_version)).up_to(seal.last_schedule_version),
         _Queue(transaction_records(after=last.last_transaction)).up_to(seal.last_transaction),
