@@ -36,7 +36,10 @@ class UserForm(forms.ModelForm[User]):
     reason = ReasonField()
 
     class Meta:
-        help_texts = {"is_active": "An inactive user cannot sign in. Their chips and history stay."}
+        help_texts = {
+            "username": "",
+            "is_active": "An inactive user cannot sign in. Their chips and history stay.",
+        }
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)

@@ -164,7 +164,7 @@ def test_a_managers_shift(server, new_page):
     heads_up = page.locator("#rake-samples tbody tr").nth(2).locator("td").nth(1)
     expect(heads_up).to_have_text("5 of 100")
     fill(page, {"Rate (basis points)": 300, "Reason": "Quiet week"})
-    expect(heads_up).to_have_text("was 5 3 of 100")
+    expect(heads_up).to_have_text("3 of 100 was 5")
     press(page, "Save")
     expect(page.get_by_text("Version 2: 3%")).to_be_visible()
 
