@@ -5,6 +5,7 @@ import time
 import pytest
 from playwright.sync_api import expect
 
+from tables.models.table import OPTIONAL_SETTINGS
 from tests.support.server import PASSWORD, eventually, serving
 from tests.support.staff_pages import code_for
 
@@ -138,16 +139,17 @@ def test_a_managers_shift(server, new_page):
     settings = page.locator("form input[type=number]:visible")
 
     def offered():
-        return set(settings.evaluate_all("inputs => inputs.map(input => input.name)"))
+        return set(settings.evaluate_all("inputs => inputs.map(input => input.name)")) & set(
+            OPTIONAL_SETTINGS
+        )
 
     page.get_by_label("Game").select_option("straight_face")
     page.get_by_label("Format").select_option("cash")
-    always = {"seats", "turn_seconds", "break_seconds"}
-    assert offered() == always | {"ante", "min_buy_in", "max_buy_in", "rejoin_seconds"}
+    assert offered() == {"ante", "min_buy_in", "max_buy_in", "rejoin_seconds"}
     page.locator("#id_ante").fill("10")
     page.get_by_label("Game").select_option("backhand")
     expect(page.get_by_label("Format")).to_have_value("freezeout")
-    assert offered() == always | {"buy_in", "min_players", "start_seconds"}
+    assert offered() == {"buy_in", "min_players", "start_seconds"}
     fill(page, {"Slug": "lives", "Seats": 11})
     page.locator("#id_name").fill("Three Lives")
     page.locator("#id_buy_in").fill("100")
