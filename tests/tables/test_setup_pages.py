@@ -5,6 +5,7 @@ from django.utils import timezone
 from ledger.models import Schedule, Settlement
 from ledger.schedules import set_schedule
 from tables.models import Table
+from tables.models.table import PACE_SETTINGS
 from tables.services.setup import SETTINGS
 from tests.support.staff_pages import browser_of, logged
 
@@ -19,7 +20,8 @@ def manager(room):
 def add_table(manager, **changes):
     form = {
         **{"slug": "velvet", "name": "Velvet", "game": "straight_face", "format": "cash", "seats": 6},
-        **{"ante": 10, "min_buy_in": 200, "max_buy_in": 2000, "turn_seconds": 30, "break_seconds": 3},
+        **{"ante": 10, "min_buy_in": 200, "max_buy_in": 2000},
+        **{name: getattr(Table(), name) for name in PACE_SETTINGS},
         "schedule": set_schedule(name="standard", rate_bp=500).schedule_id,
     }
     return manager.post(reverse("admin:tables_table_add"), form | changes)
@@ -72,7 +74,8 @@ def test_a_tables_form_has_only_its_own_games_settings(room, manager):
     page = manager.get(reverse("admin:tables_table_change", args=[room.backhand().id]))
     assert set(page.context["adminform"].form.fields) == {
         *("name", "seats", "schedule", "buy_in", "min_players", "start_seconds"),
-        *("turn_seconds", "break_seconds", "reason"),
+        *PACE_SETTINGS,
+        "reason",
     }
 
 
