@@ -6,8 +6,10 @@ import os
 from typing import Any
 
 from celery import Celery, signals
+from celery.app.amqp import AMQP
 from celery.beat import SchedulingError
 from django.db import close_old_connections
+from kombu import Connection
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "casino.settings")
 
@@ -16,7 +18,20 @@ REMINDER_SECONDS = 30
 #: How often the slower jobs look in the database for work, which they seldom find.
 CHORE_SECONDS = 5
 
-app = Celery("casino")
+
+class PromptConnection(Connection):
+    """Looks for a lost broker every second. Celery's pauses would grow to 30, with every table waiting."""
+
+    def ensure_connection(self, *args: Any, **kwargs: Any) -> Any:
+        kwargs.update(interval_start=1, interval_step=0, interval_max=1)
+        return super().ensure_connection(*args, **kwargs)
+
+
+class Messaging(AMQP):
+    Connection = PromptConnection
+
+
+app = Celery("casino", amqp=Messaging)
 app.config_from_object("django.conf:settings", namespace="CELERY")
 app.autodiscover_tasks()
 app.conf.beat_schedule = {

@@ -6,6 +6,7 @@ import secrets
 import tempfile
 from contextlib import suppress
 from datetime import time
+from ipaddress import IPv4Network, IPv6Network, ip_network
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
@@ -13,6 +14,8 @@ from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 import environ
 from django.core.exceptions import ImproperlyConfigured
+
+from casino import postgresql
 
 SWITCHES = {
     "on": True,
@@ -53,6 +56,13 @@ def whole_number(name: str, default: int, least: int, most: int) -> int:
 
 def names(name: str, default: str = "") -> list[str]:
     return text(name, default).replace(",", " ").split()
+
+
+def networks(name: str) -> list[IPv4Network | IPv6Network]:
+    try:
+        return [ip_network(network) for network in names(name)]
+    except ValueError:
+        raise _bad(name, "addresses or networks, such as 127.0.0.1 or 10.0.0.0/24") from None
 
 
 def rate(name: str, default: str) -> tuple[int, int] | None:
@@ -150,6 +160,5 @@ def database(folder: Path) -> dict[str, Any]:
     config: dict[str, Any] = environ.Env.db_url_config(url)
     if not config["NAME"]:
         raise ImproperlyConfigured("DATABASE_URL must end with the name of a database.")
-    pool = {"min_size": 1, "max_size": 16, "timeout": 5}
-    config["OPTIONS"] = {"connect_timeout": 5, "pool": pool, **config.get("OPTIONS", {})}
+    config["OPTIONS"] = postgresql.OPTIONS | config.get("OPTIONS", {})
     return {**config, "CONN_HEALTH_CHECKS": True}

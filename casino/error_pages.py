@@ -1,10 +1,15 @@
 """Errors raised outside any API view, in the API's shape."""
 
+import sys
+
 from django.contrib import admin
 from django.core.exceptions import DisallowedHost
+from django.db import InterfaceError, OperationalError
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import render
 from django.views.decorators.csrf import csrf_exempt
+
+NO_DATABASE = "The database did not answer. Try again."
 
 
 def _is_for_a_browser(request: HttpRequest) -> bool:
@@ -51,5 +56,11 @@ def not_found(request: HttpRequest, exception: Exception | None = None) -> HttpR
     return error_page(request, 404, "not_found", f"Not found.{hint}")
 
 
+def database_unavailable(request: HttpRequest) -> HttpResponse:
+    return error_page(request, 503, "unavailable", NO_DATABASE)
+
+
 def server_error(request: HttpRequest) -> HttpResponse:
+    if isinstance(sys.exception(), OperationalError | InterfaceError):
+        return database_unavailable(request)
     return error_page(request, 500, "error", "A server error occurred.")

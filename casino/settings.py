@@ -19,6 +19,8 @@ CASINO_TOKEN_HOURS = env.whole_number("CASINO_TOKEN_HOURS", 12, 1, 24 * 365)
 CASINO_STREAMS_PER_USER = env.whole_number("CASINO_STREAMS_PER_USER", 20, 1, 10_000)
 CASINO_KEEP_ALIVE_SECONDS = env.whole_number("CASINO_KEEP_ALIVE_SECONDS", 15, 1, 300)
 CASINO_REQUIRE_OTP = env.switch("CASINO_REQUIRE_OTP", "off")
+CASINO_HTTPS = env.switch("CASINO_HTTPS", "off")
+CASINO_TRUSTED_PROXIES = env.networks("CASINO_TRUSTED_PROXIES")
 ALLOWED_HOSTS = env.names("CASINO_ALLOWED_HOSTS", "localhost 127.0.0.1 [::1]")
 REDIS_URL = env.redis_url()
 CASINO_HOME = env.home()
@@ -54,9 +56,11 @@ INSTALLED_APPS = [
 ]
 
 MIDDLEWARE = [
+    "casino.proxies.see_through_proxies",
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "casino.api.limits.refuse_large_bodies",
+    "casino.outages.refuse_while_database_is_down",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
@@ -83,6 +87,13 @@ TEMPLATES = [
 # Served straight from the installed packages, so there is nothing to collect.
 STATIC_URL = "/static/"
 WHITENOISE_USE_FINDERS = True
+
+if CASINO_HTTPS:
+    SECURE_SSL_REDIRECT = SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = True
+    # Monitors ask each process directly, not through the proxy.
+    SECURE_REDIRECT_EXEMPT = [r"^(healthz|readyz|metrics)$"]
+    SECURE_HSTS_SECONDS = 365 * 24 * 60 * 60
+    SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
 
 # Signing in
 

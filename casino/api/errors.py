@@ -6,6 +6,7 @@ from drf_standardized_errors.handler import ExceptionHandler
 from rest_framework import exceptions
 from rest_framework.serializers import as_serializer_error
 
+from casino.error_pages import NO_DATABASE
 from ledger.refusals import Refusal
 
 
@@ -26,5 +27,5 @@ class Handler(ExceptionHandler):
         if isinstance(exc, django_exceptions.SuspiciousOperation):
             return exceptions.ParseError()
         if isinstance(exc, OperationalError | InterfaceError):
-            return _api_exception(503, "unavailable", "The database did not answer. Try again.")
+            return _api_exception(503, "unavailable", NO_DATABASE)
         return super().convert_known_exceptions(exc)

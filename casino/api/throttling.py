@@ -7,6 +7,8 @@ from redis import RedisError
 from rest_framework.request import Request
 from rest_framework.throttling import BaseThrottle
 
+from tables.wakeups import REST_SECONDS
+
 if TYPE_CHECKING:
     from rest_framework.views import APIView
 
@@ -19,14 +21,15 @@ class RequestRate(BaseThrottle):
     """
 
     seconds_left = 0.0
+    #: Shared by the process's requests, so that they do not each wait for a Redis that has failed.
+    rests_until = 0.0
 
     def allow_request(self, request: Request, view: "APIView") -> bool:
         if request.user.is_authenticated:
             who, rate = f"user:{request.user.pk}", settings.CASINO_RATE_USER
         else:
-            # Not X-Forwarded-For, which is the client's to forge.
             who, rate = f"address:{request.META.get('REMOTE_ADDR')}", settings.CASINO_RATE_ANON
-        if rate is None:
+        if rate is None or time.monotonic() < RequestRate.rests_until:
             return True
         limit, period = rate
         try:
@@ -35,6 +38,7 @@ class RequestRate(BaseThrottle):
             self.seconds_left = cache.get(f"rate:{who}:ends", 0) - time.time()
         except RedisError:
             # Play goes on without Redis, so the limit gives way.
+            RequestRate.rests_until = time.monotonic() + REST_SECONDS
             return True
         return False
 

@@ -48,6 +48,7 @@ def test_each_home_keeps_a_private_key_of_its_own(read_settings, tmp_path):
         ("CASINO_WELCOME_CHIPS", "-1"),
         ("CASINO_TOKEN_HOURS", "0"),
         ("CASINO_SECRET_KEY", "hush"),
+        ("CASINO_TRUSTED_PROXIES", "*"),
         ("CASINO_HOME", __file__),
         ("DATABASE_URL", "mysql://casino:hush@127.0.0.1/casino"),
         ("DATABASE_URL", "postgresql://casino:hush@127.0.0.1:port/casino"),

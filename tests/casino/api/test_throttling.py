@@ -1,5 +1,6 @@
 import redis
 
+from casino.api.throttling import RequestRate
 from tests.support.api import refusal
 
 
@@ -30,10 +31,16 @@ def test_reference_and_schema_are_limited_in_the_same_shape(api, settings):
     assert api().get("/healthz").status_code == 200
 
 
-def test_play_goes_on_without_redis(api, settings, monkeypatch):
+def test_play_goes_on_without_redis_and_does_not_keep_asking_it(api, settings, monkeypatch):
+    asked = []
+
     def fail(key):
+        asked.append(key)
         raise redis.ConnectionError
 
     settings.CASINO_RATE_USER = (1, 60)
     monkeypatch.setattr("django.core.cache.cache.incr", fail)
+    monkeypatch.setattr(RequestRate, "rests_until", 0.0)
+    monkeypatch.setattr("casino.api.throttling.REST_SECONDS", 3600)
     assert [api("ada").get("me/").status_code for _ in range(3)] == [200] * 3
+    assert len(asked) == 1
