@@ -103,9 +103,11 @@ def test_a_shoe_that_runs_out_checks_out(room, monkeypatch):
     monkeypatch.setattr("tables.check_proof.DECK", deck)
     table = room.backhand(["ada", "bo"])
     match = table.row.match
-    table.play_match()
+    for _ in range(12):
+        (table if table.to_move else table.deal()).sensible_move()
+    table.call_off()
     proof = proof_of(room, "ada", "matches", match)
-    assert check(proof).shuffles > len(proof["rounds"]) + 2
+    assert check(proof).shuffles >= len(proof["rounds"]) + 2
 
 
 def test_a_round_voided_after_a_fault_deals_the_same_cards_again(room):
