@@ -100,7 +100,7 @@ def as_json(values):
 
 def choose(game, chance):
     options = {option.action: option for option in game.legal()}
-    if "call" in options:
+    if "call" in options and options["call"].amount:
         return Move(chance.choice(["call", "fold"]))
     if "raise" in options and chance.random() < CHANCE_OF_A_BET:
         return Move("raise", min(options["raise"].min * chance.randint(1, 12), options["raise"].max))
@@ -260,7 +260,7 @@ def fill(*, rounds):
     assert not User.objects.exists(), "The room must be empty."
     first = today() - timedelta(days=DAYS)
     with without_guards():
-        version = set_schedule(name="standard", rate_bp=500, caps={"2": 10, "3": 15}, min_pot=25)
+        version = set_schedule(name="standard", rate_bp=500, caps={"2": 5, "3": 8}, min_pot=25)
         type(version).objects.update(at=day_starts(first))
     stakes = {"ante": ANTE, "min_buy_in": BUY_IN, "max_buy_in": BUY_IN, "schedule": version.schedule}
     tables = [
