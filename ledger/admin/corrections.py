@@ -4,22 +4,19 @@ from typing import Any
 
 from django import forms
 from django.contrib import messages
-from django.contrib.auth import get_user_model
-from django.core.exceptions import ObjectDoesNotExist
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 
 from ledger import corrections
 from ledger.accounts import wallet_balance
-from ledger.admin.forms import PostingForm, ReasonField
+from ledger.admin.forms import PlayerField, PostingForm, ReasonField
 from ledger.admin.pages import render_page, staff_page
 from ledger.models import MAX_CHIPS, Refund, Settlement
-from ledger.people import Person
 from ledger.refusals import Refusal
 
 
 class AdjustmentForm(PostingForm):
-    player = forms.CharField(max_length=150, help_text="A username.")
+    player = PlayerField(max_length=150, help_text="A username.")
     amount = forms.IntegerField(
         label="Chips",
         min_value=-MAX_CHIPS,
@@ -27,12 +24,6 @@ class AdjustmentForm(PostingForm):
         help_text="50 adds fifty chips to the wallet, and -50 takes fifty from it.",
     )
     reason = ReasonField()
-
-    def clean_player(self) -> Person:
-        try:
-            return get_user_model().objects.get_by_natural_key(self.cleaned_data["player"])
-        except ObjectDoesNotExist:
-            raise forms.ValidationError("There is no such player.") from None
 
 
 class RefundForm(forms.Form):

@@ -6,6 +6,8 @@ from typing import Any
 
 from django import forms
 from django.contrib import messages
+from django.contrib.auth import get_user_model
+from django.core.exceptions import ObjectDoesNotExist
 from django.http import HttpRequest
 from unfold.widgets import UnfoldAdminTextInputWidget
 
@@ -19,6 +21,16 @@ class ReasonField(forms.CharField):
 
     def __init__(self, *, required: bool = True) -> None:
         super().__init__(max_length=500, required=required, help_text="Kept in the staff log.")
+
+
+class PlayerField(forms.CharField):
+    """A username, which is cleaned into its user."""
+
+    def clean(self, value: Any) -> Any:
+        try:
+            return get_user_model().objects.get_by_natural_key(super().clean(value))
+        except ObjectDoesNotExist:
+            raise forms.ValidationError("There is no such player.") from None
 
 
 class PostingForm(forms.Form):

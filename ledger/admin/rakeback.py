@@ -5,30 +5,22 @@ from typing import Any
 
 from django import forms
 from django.contrib import messages
-from django.contrib.auth import get_user_model
-from django.core.exceptions import ObjectDoesNotExist
 from django.http import HttpResponse
 from django.shortcuts import redirect
 
 from ledger import rakeback
+from ledger.admin.forms import PlayerField
 from ledger.admin.pages import render_page, staff_page
 from ledger.admin.report_pages import RangeForm
 from ledger.days import last_closed_day
 from ledger.models import RakebackRate
-from ledger.people import Person
 from ledger.rake import percent
 from ledger.refusals import Refusal
 
 
 class RateForm(forms.Form):
-    player = forms.CharField(max_length=150)
+    player = PlayerField(max_length=150)
     percentage = forms.DecimalField(min_value=Decimal(0), max_value=Decimal(100), decimal_places=2)
-
-    def clean_player(self) -> Person:
-        try:
-            return get_user_model().objects.get_by_natural_key(self.cleaned_data["player"])
-        except ObjectDoesNotExist:
-            raise forms.ValidationError("There is no such player.") from None
 
 
 @staff_page("ledger.pay_rakeback")
