@@ -58,7 +58,7 @@ class RoundAdmin(ReadOnlyAdmin):
         return queryset, False
 
     def change_view(self, request: Any, object_id: str, *args: Any, **kwargs: Any) -> HttpResponse:
-        if not self.has_view_permission(request):
+        if not self.has_view_permission(request) or request.method == "POST":
             raise PermissionDenied
         viewer = viewing.Viewer(request.user)
         with snapshot():

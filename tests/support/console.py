@@ -1,17 +1,11 @@
-from django.test import Client
-
-
-def signed_in(user):
-    client = Client()
-    client.force_login(user, backend="django.contrib.auth.backends.ModelBackend")
-    return client
+from tests.support.staff_pages import browser_of
 
 
 class Console:
     """A table's console as its script uses it. The buttons are those of the last `look`."""
 
     def __init__(self, table, user):
-        self.client = signed_in(user)
+        self.client = browser_of(user)
         self.url = f"/admin/floor/{table.slug}/"
         self.look()
 

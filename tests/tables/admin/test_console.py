@@ -4,7 +4,8 @@ from ledger.models import StaffAction
 from ledger.reports import rake_report
 from tables.admin.console import STALE
 from tables.models import Round
-from tests.support.console import Console, signed_in
+from tests.support.console import Console
+from tests.support.staff_pages import browser_of
 
 
 @pytest.fixture
@@ -219,7 +220,7 @@ def test_a_faulted_table_says_why_and_is_rescued_from_the_console(room, cash, de
     room.wait(30)
     console = Console(cash, dealer)
     assert console.state["trouble"].startswith("Paused by a fault: ")
-    assert "Paused by a fault" in signed_in(dealer).get("/admin/floor/tiles").text
+    assert "Paused by a fault" in browser_of(dealer).get("/admin/floor/tiles").text
     console.press("Void the round", reason="Fault")
     console.press("Resume")
     assert console.look().state["trouble"] == ""
@@ -232,7 +233,7 @@ def test_the_floor_is_a_dealers_first_page_and_puts_a_stuck_table_first(room, de
     table = room.straight_face(slug="late", rate_bp=1000, stacks={"ada": 200, "bo": 200})
     table.play_round()
     table.deal()
-    client = signed_in(dealer)
+    client = browser_of(dealer)
     page = client.get("/admin/", follow=True)
     assert page.redirect_chain == [("/admin/floor/", 302)]
     assert "&lt;i&gt;Quiet" in page.text

@@ -1,11 +1,12 @@
 from tables.models import Round
-from tests.support.console import Console, signed_in
+from tests.support.console import Console
+from tests.support.staff_pages import browser_of
 
 ROUNDS = "/admin/tables/round/"
 
 
 def steps(user, round_id):
-    return signed_in(user).get(f"{ROUNDS}{round_id}/change/").context["steps"]
+    return browser_of(user).get(f"{ROUNDS}{round_id}/change/").context["steps"]
 
 
 def stacks(step):
@@ -17,7 +18,7 @@ def test_a_round_is_found_by_table_player_time_or_number(room):
     room.jump(3600)
     lives = room.backhand(["bo", "cy"])
     first, second = velvet.row.round_id, lives.row.round_id
-    client = signed_in(room.staff("dealer"))
+    client = browser_of(room.staff("dealer"))
 
     def found(**query):
         return [round.pk for round in client.get(ROUNDS, query).context["cl"].result_list]
@@ -93,7 +94,7 @@ def test_a_round_that_cannot_be_replayed_still_tells_its_story(room):
 
 def test_a_list_cannot_be_filtered_by_a_secret(room):
     room.straight_face(stacks={"ada": 200, "bo": 200})
-    client = signed_in(room.staff("superuser"))
+    client = browser_of(room.staff("superuser"))
     for page in (
         "round/?state__icontains=AS",
         "stay/?server_seed__startswith=a",
