@@ -31,7 +31,9 @@ PAGES = {
     "console_press": DEALS,
     **dict.fromkeys(["cage", "cage_new_player", "cage_player", "cage_renew_link"], CASHIER),
     **dict.fromkeys(["cage_receipt", "cage_shift"], CASHIER),
-    **dict.fromkeys(["adjust_wallet", "refund_rake", "rake_preview"], MANAGER),
+    **dict.fromkeys(["adjust_wallet", "refund_rake", "rake_preview", "pay_rakeback", "rakeback_rates"], MANAGER),
+    **dict.fromkeys(["rake_report", "rake_rounds", "round_entries", "exports", "sealed_records"], READS_BOOKS),
+    **dict.fromkeys(["trial_balance", "chips_outstanding", "cage_report", "account_statement"], READS_BOOKS),
 }
 #: Django's own, which show nothing of the room or only lead to pages that are tested.
 PLUMBING = {"login", "logout", "app_list", "autocomplete", "view_on_site"}
@@ -44,7 +46,7 @@ MODELS = {
     **{f"tables_{name}": (SEES_PLAY, NOBODY, NOBODY) for name in ("stay", "round", "match")},
     **{
         f"ledger_{name}": (READS_BOOKS, NOBODY, NOBODY)
-        for name in ("account", "transaction", "settlement", "staffaction")
+        for name in ("account", "transaction", "settlement", "staffaction", "closedday", "verification")
     },
 }
 MODEL_PAGES = ("changelist", "add", "change", "delete", "history")
