@@ -204,6 +204,8 @@ LOGGING = {
     "loggers": {
         # A refusal is an answer, not news.
         "django": {"handlers": [], "level": "ERROR"},
+        # Any stranger can cause this, and its answer already names the setting to change.
+        "django.security.DisallowedHost": {"level": "CRITICAL"},
         "axes": {"level": "ERROR"},
         "psycopg.pool": {"level": "ERROR"},
     },

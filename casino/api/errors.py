@@ -6,8 +6,11 @@ from drf_standardized_errors.handler import ExceptionHandler
 from rest_framework import exceptions
 from rest_framework.serializers import as_serializer_error
 
+from casino.api.throttling import RequestRate
 from casino.error_pages import NO_DATABASE
 from ledger.refusals import Refusal
+
+TURNED_AWAY = (exceptions.NotAuthenticated, exceptions.AuthenticationFailed, exceptions.PermissionDenied)
 
 
 def _api_exception(status: int, code: str, detail: str) -> exceptions.APIException:
@@ -18,6 +21,11 @@ def _api_exception(status: int, code: str, detail: str) -> exceptions.APIExcepti
 
 class Handler(ExceptionHandler):
     def convert_known_exceptions(self, exc: Exception) -> Exception:
+        if isinstance(exc, TURNED_AWAY) and (request := self.context["request"]):
+            # DRF turns these away before it counts them.
+            rate = RequestRate()
+            if not rate.allow_request(request, self.context["view"]):
+                return exceptions.Throttled(rate.wait())
         if isinstance(exc, Refusal) and exc.attr:
             return exceptions.ValidationError({exc.attr: [exc.detail]}, exc.code)
         if isinstance(exc, Refusal):

@@ -12,6 +12,8 @@ from tables.wakeups import REST_SECONDS
 if TYPE_CHECKING:
     from rest_framework.views import APIView
 
+COUNTED = "casino.counted"
+
 
 class RequestRate(BaseThrottle):
     """So many requests a period for each user or, before signing in, each address.
@@ -25,6 +27,9 @@ class RequestRate(BaseThrottle):
     rests_until = 0.0
 
     def allow_request(self, request: Request, view: "APIView") -> bool:
+        if request.META.get(COUNTED):
+            return True
+        request.META[COUNTED] = True
         if request.user.is_authenticated:
             who, rate = f"user:{request.user.pk}", settings.CASINO_RATE_USER
         else:

@@ -1,4 +1,3 @@
-
 from django.core.cache import cache
 
 from ledger import cage, records, seals, tasks

@@ -11,7 +11,7 @@ from casino.admin_site import MENU
 from casino.models import User
 from ledger import cage
 from ledger.days import close_days
-from ledger.models import Account, Settlement
+from ledger.models import Account, Settlement, Verification
 from tests.support.console import Console
 from tests.support.staff_pages import browser_of
 
@@ -31,8 +31,12 @@ PAGES = {
     "console_press": DEALS,
     **dict.fromkeys(["cage", "cage_new_player", "cage_player", "cage_renew_link"], CASHIER),
     **dict.fromkeys(["cage_receipt", "cage_shift"], CASHIER),
-    **dict.fromkeys(["adjust_wallet", "refund_rake", "rake_preview", "pay_rakeback", "rakeback_rates"], MANAGER),
-    **dict.fromkeys(["rake_report", "rake_rounds", "round_entries", "exports", "sealed_records"], READS_BOOKS),
+    **dict.fromkeys(
+        ["adjust_wallet", "refund_rake", "rake_preview", "pay_rakeback", "rakeback_rates"], MANAGER
+    ),
+    **dict.fromkeys(
+        ["rake_report", "rake_rounds", "round_entries", "exports", "sealed_records"], READS_BOOKS
+    ),
     **dict.fromkeys(["trial_balance", "chips_outstanding", "cage_report", "account_statement"], READS_BOOKS),
 }
 #: Django's own, which show nothing of the room or only lead to pages that are tested.
@@ -72,13 +76,14 @@ def a_days_play(room, number):
 def address(room):
     table = a_days_play(room, 0)
     room.jump(24 * 3600)
-    close_days()
+    [closed] = close_days()
+    Verification.objects.create(day=closed.day, started_at=closed.closed_at, leased_until=closed.closed_at)
     known = {
         "slug": table.slug,
         "player_id": room.player("ada-0").pk,
         "number": table.receipt.pk,
         "settlement_id": Settlement.objects.get().pk,
-        "round": table.row.round_id,
+        "round": Settlement.objects.get().round,
         "account_id": Account.objects.earliest("pk").pk,
     }
     routes = dict(named_routes(admin.site.get_urls()))

@@ -24,6 +24,15 @@ def test_forged_forwarding_header_buys_no_more_requests(api, settings):
     assert api("ada").get("me/").status_code == 200
 
 
+def test_requests_that_are_turned_away_count_once_each(api, settings):
+    settings.CASINO_RATE_ANON, settings.CASINO_RATE_USER = (3, 60), (1, 60)
+    assert api().get("me/").status_code == 401
+    assert api().get("me/", headers={"Authorization": "Bearer guess"}).status_code == 401
+    assert api().post("auth/login/", {"username": "ada", "password": "guess"}).status_code == 401
+    assert refusal(api().get("me/")) == (429, "throttled")
+    assert [api("ada").get("reports/rake/").status_code for _ in range(2)] == [403, 429]
+
+
 def test_reference_and_schema_are_limited_in_the_same_shape(api, settings):
     settings.CASINO_RATE_ANON = (1, 60)
     assert api().get("docs/").status_code == 200
