@@ -2,6 +2,7 @@
 
 from django.core.exceptions import ValidationError
 from django.db import IntegrityError, transaction
+from knox.models import AuthToken
 
 from casino.models import User
 from ledger import staff_log
@@ -32,3 +33,13 @@ def set_active(user: User, active: bool, *, actor: Person, reason: str) -> None:
     if User.objects.filter(pk=user.pk).exclude(is_active=active).update(is_active=active):
         user.end_tokens()
         staff_log.record(actor, "reactivate" if active else "deactivate", user=user, reason=reason)
+
+
+@transaction.atomic
+def change_password(user: User, password_hash: str, *, keep_token: str) -> None:
+    """Whoever knew the old password is signed out. `keep_token` is the digest of the one token to spare."""
+    user.password = password_hash
+    user.save(update_fields=["password"])
+    AuthToken.objects.filter(user=user).exclude(pk=keep_token).delete()
+    if user.is_staff:
+        staff_log.record(user, "change_password", user=user)

@@ -1,5 +1,6 @@
 from django.urls import include, path, re_path
 
+from casino.api.account import PasswordView, RevokeView, TokensView
 from casino.api.auth import LoginView, LogoutView, RegisterView
 from casino.api.reference import ReferenceView, SchemaView
 from casino.api.stream import StreamView
@@ -9,6 +10,9 @@ urlpatterns = [
     path("auth/login/", LoginView.as_view()),
     path("auth/logout/", LogoutView.as_view()),
     path("auth/register/", RegisterView.as_view()),
+    path("me/password/", PasswordView.as_view()),
+    path("me/tokens/", TokensView.as_view()),
+    path("me/tokens/<slug:id>/revoke/", RevokeView.as_view()),
     path("tables/<slug:slug>/stream/", StreamView.as_view()),
     path("", include("tables.api.urls")),
     path("", include("ledger.api.urls")),

@@ -8,9 +8,11 @@ from django.core import signals
 from django.db import close_old_connections
 from hypothesis import HealthCheck, Phase, given, settings
 from hypothesis import strategies as st
+from knox.models import AuthToken
 from schemathesis.checks import not_a_server_error
 from schemathesis.specs.openapi import checks
 
+from casino.api.account import ID_LENGTH
 from casino.api.tokens import issue_token
 from casino.roles import set_roles
 from casino.wsgi import application
@@ -51,7 +53,9 @@ def make_plausible(case):
     if "{slug}" in case.path:
         slug = {"join": "played", "top-up": "quiet"}.get(case.path.split("/")[-2])
         case.path_parameters["slug"] = slug or "velvet"
-    if "{id}" in case.path:
+    if "/tokens/{id}/" in case.path:
+        case.path_parameters["id"] = AuthToken.objects.latest("created").digest[:ID_LENGTH]
+    elif "{id}" in case.path:
         model = {"rounds": Round, "matches": Match, "stays": Stay}.get(case.path.split("/")[3], Match)
         case.path_parameters["id"] = str(model.objects.earliest("pk").pk)
     if "Idempotency-Key" in case.headers:
