@@ -2,15 +2,17 @@
 
 from django.db import transaction
 
-from ledger import staff_log
+from ledger import limits, staff_log
 from ledger.accounts import house_account, wallet
-from ledger.models import AccountKind, Transaction, TransactionKind
+from ledger.models import AccountKind, Limit, Transaction, TransactionKind
 from ledger.people import Person
 from ledger.posting import Leg, Posting, post
 from ledger.refusals import OwnAccount
 
 
+@transaction.atomic
 def deposit(*, cashier: Person, player: Person, amount: int) -> Transaction:
+    limits.require_within(player.pk, Limit.Kind.DEPOSITS, amount)
     return _over_the_counter(TransactionKind.DEPOSIT, cashier, player, amount)
 
 

@@ -36,6 +36,14 @@ class BalanceLimit(Refusal):
     detail = "That would take an account past the most that it can hold."
 
 
+class LimitReached(Refusal):
+    code = "limit_reached"
+
+
+class Excluded(Refusal):
+    code = "excluded"
+
+
 class OwnAccount(Refusal):
     code = "own_account"
     detail = "Staff cannot handle their own chips."

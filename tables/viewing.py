@@ -70,6 +70,13 @@ def rounds() -> QuerySet[Round]:
     )
 
 
+def rounds_of(player: Person) -> QuerySet[Round]:
+    """Those that dealt the player in, or that settled a pot which they had paid into."""
+    dealt_in = Round.stays.through.objects.filter(stay__player=player.pk).values("round")
+    settled = Share.objects.filter(player_id=player.pk).order_by().values("settlement__round")
+    return rounds().filter(pk__in=dealt_in.union(settled))
+
+
 def events() -> QuerySet[Event]:
     """Events in order, with all that `event_view` reads."""
     return Event.objects.select_related("stay__player", "player").defer("stay__carry").order_by("seq")
@@ -176,6 +183,15 @@ def _from_engine(table: Table, ask: Callable[[], list[T]]) -> list[T]:
 
 def round_view(round: Round, viewer: Viewer) -> Json:
     return _round_view(round, _game(round), viewer)
+
+
+def own_round_view(round: Round, viewer: Viewer) -> Json:
+    shares = round.settlement.shares.all() if round.settlement else []
+    share = next((share for share in shares if share.player_id == viewer.user.pk), None)
+    return round_view(round, viewer) | {
+        "net": share and share.won + share.returned - share.staked,
+        "rake_paid": share and share.rake,
+    }
 
 
 def _round_view(round: Round, game: Engine | None, viewer: Viewer) -> Json:

@@ -15,12 +15,12 @@ from django.utils import timezone
 from casino import password_links
 from casino.admin.qr import qr_image
 from casino.models import User, name_key
-from ledger import cage, receipts
+from ledger import cage, exclusions, limits, receipts
 from ledger.accounts import wallet_balance
 from ledger.admin.forms import PostingForm
 from ledger.admin.pages import render_page, staff_page
 from ledger.gaming_day import day_starts, today
-from ledger.models import MAX_CHIPS, Account, AccountKind, Transfer
+from ledger.models import MAX_CHIPS, Account, AccountKind, Limit, Transfer
 from ledger.refusals import Refusal
 
 MOST_FOUND = 20
@@ -152,6 +152,8 @@ def player(request: Any, player_id: int) -> HttpResponse:
         balance=wallet_balance(player),
         stays=player.stays.filter(ended_at=None).select_related("table", "stack"),
         awaits_password=password_links.awaits_password(player),
+        exclusion=exclusions.in_force(player.pk),
+        deposit_limits=limits.allowances(player.pk, Limit.Kind.DEPOSITS),
         forms=payment_forms,
         receipts=_recent(receipts.payments().filter(Q(source=purse) | Q(target=purse))) if purse else [],
     )

@@ -172,6 +172,13 @@ class RoundWithEvents(Round):
     events = Event(many=True)
 
 
+class OwnRound(Round):
+    net = IntegerField(
+        allow_null=True, help_text="What you won less what you staked. Null if no pot was paid."
+    )
+    rake_paid = IntegerField(allow_null=True, help_text="Your share of the rake, which `net` allows for.")
+
+
 class Turn(Shape):
     id = IntegerField(help_text="Never reused at a table.")
     seat = IntegerField()

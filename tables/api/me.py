@@ -10,7 +10,7 @@ from ledger.snapshot import snapshot
 from tables import viewing
 from tables.api import answers
 from tables.games.shuffle import seed_hash
-from tables.models import Profile, Stay
+from tables.models import Profile, Round, Stay
 
 
 class MeView(APIView):
@@ -34,6 +34,21 @@ class MeView(APIView):
                 "next_seed_hash": seed_hash(profile.next_seed),
             }
         )
+
+
+class MyRoundsView(GenericAPIView[Round]):
+    queryset = Round.objects.all()
+
+    @extend_schema(responses=answers.OwnRound(many=True))
+    def get(self, request: Request) -> Response:
+        """Your rounds, newest first, with what each won or cost you.
+
+        A Backhand pot is settled on its match's last round, which is listed even if you were out by then.
+        """
+        viewer = viewing.Viewer(caller(request))
+        with snapshot():
+            page = self.paginate_queryset(viewing.rounds_of(viewer.user)) or []
+        return self.get_paginated_response([viewing.own_round_view(round, viewer) for round in page])
 
 
 class MyStaysView(GenericAPIView[Stay]):

@@ -2,19 +2,22 @@ from django.urls import path
 from rest_framework.routers import SimpleRouter
 
 from tables.api.history import MatchViewSet, RoundViewSet
-from tables.api.me import MeView, MyStaysView
+from tables.api.me import MeView, MyRoundsView, MyStaysView
 from tables.api.proofs import MatchProofView, StayProofView
+from tables.api.safer_play import SaferPlayViewSet
 from tables.api.tables import TableViewSet
 
 router = SimpleRouter()
 router.register("tables", TableViewSet)
 router.register("rounds", RoundViewSet)
 router.register("matches", MatchViewSet)
+router.register("me", SaferPlayViewSet, basename="me")
 
 urlpatterns = [
     path("me/", MeView.as_view()),
     path("me/stays/", MyStaysView.as_view()),
     path("stays/<int:id>/proof/", StayProofView.as_view()),
     path("matches/<int:id>/proof/", MatchProofView.as_view()),
+    path("me/rounds/", MyRoundsView.as_view()),
     *router.urls,
 ]

@@ -12,7 +12,7 @@ from tables.refusals import TablePaused
 from tables.services import deadlines, endings, holds, matches, rounds
 from tables.services.change import Change
 from tables.services.road import changing
-from tables.services.stays import count_timeouts, mark_away, stand_up
+from tables.services.stays import count_timeouts, let_the_excluded_go, mark_away, stand_up
 
 #: A table that a worker has not dealt with in this time is handed out again.
 LEASE = timedelta(seconds=2)
@@ -60,6 +60,9 @@ def _act(change: Change) -> None:
 
 
 def deal_next(change: Change) -> None:
+    # There may now be too few to deal to, so the deal is planned afresh.
+    if let_the_excluded_go(change):
+        return
     if not change.table.is_cash and change.table.match is None:
         matches.start(change)
     if not matches.is_deserted(change):

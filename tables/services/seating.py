@@ -4,8 +4,9 @@ import math
 import re
 from datetime import timedelta
 
+from ledger import limits
 from ledger.accounts import open_stack, wallet
-from ledger.models import TransactionKind
+from ledger.models import Limit, TransactionKind
 from ledger.people import Person
 from ledger.posting import Leg, Posting, post
 from ledger.refusals import BadInput, require_between
@@ -50,7 +51,7 @@ def take_seat(
         raise BadInput("A client seed is 1 to 64 letters, digits, - or _.", attr="client_seed")
     chips = _buy_in(table, buy_in)
     change.require_open()
-    require_welcome(change, player)
+    require_welcome(change, player, chips)
     if table.match:
         raise MatchInProgress
     seat = _free_seat(change, seat)
@@ -76,8 +77,8 @@ def take_seat(
     return stay
 
 
-def require_welcome(change: Change, player: Person) -> None:
-    """Refuse a player who could not sit here even if a seat were free."""
+def require_welcome(change: Change, player: Person, chips: int) -> None:
+    """Refuse a player who could not sit here with `chips` even if a seat were free."""
     if player.is_staff or player.is_superuser:
         raise StaffCannotPlay
     if change.table.status == Table.Status.CLOSED:
@@ -86,6 +87,7 @@ def require_welcome(change: Change, player: Person) -> None:
         raise AlreadySeated
     if change.table.closing:
         raise TableClosed("The table is closing.")
+    limits.require_within(player.pk, Limit.Kind.BUY_INS, chips)
     _require_time_away(change, player)
 
 
@@ -102,6 +104,7 @@ def top_up(*, table_id: int, player: Person, amount: int) -> None:
             f"A stack here may be topped up to {change.table.max_buy_in}, which leaves room for {room_left}."
         )
         require_between(amount, 1, room_left, attr="amount", detail=detail)
+        limits.require_within(player.pk, Limit.Kind.BUY_INS, amount)
         _bring_chips(change, stay, TransactionKind.TOP_UP, amount)
         change.tell("player_topped_up", stay, chips=amount)
 

@@ -1,5 +1,6 @@
 """What happens to a seated player."""
 
+from ledger import exclusions
 from ledger.accounts import wallet
 from ledger.models import TransactionKind
 from ledger.posting import Leg, Posting
@@ -43,6 +44,7 @@ def bring_back(change: Change, stay: Stay) -> None:
     """No longer away, and no longer asking to leave."""
     if stay.removed_at:
         raise NotApplicable("The dealer has removed this player from the table.")
+    exclusions.require_not_excluded(stay.player_id)
     if stay.is_away or stay.leaving:
         stay.away_since, stay.leaving, stay.timeouts = None, False, 0
         stay.save(update_fields=["away_since", "leaving", "timeouts"])
@@ -57,6 +59,15 @@ def let_go(change: Change, stay: Stay) -> None:
         stay.leaving = True
         stay.save(update_fields=["leaving"])
         change.tell("player_leaving", stay)
+
+
+def let_the_excluded_go(change: Change) -> bool:
+    """Let go of those on a break or self-excluded, and say whether any were not already leaving."""
+    staying = {stay.player_id: stay for stay in change.stays.values() if not stay.leaving}
+    excluded = exclusions.excluded_among(staying)
+    for player_id in sorted(excluded):
+        let_go(change, staying[player_id])
+    return bool(excluded)
 
 
 def count_timeouts(stay: Stay, in_a_row: int) -> None:

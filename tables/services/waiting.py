@@ -22,7 +22,7 @@ def leave_list(*, table_id: int, player: Person) -> None:
 
 
 def enlist(change: Change, player: Person) -> None:
-    require_welcome(change, player)
+    require_welcome(change, player, change.table.buy_in or change.table.min_buy_in or 0)
     if holds.place_of(change, player.pk):
         raise AlreadyWaiting
     if holds.has_seat_for(change, player.pk):

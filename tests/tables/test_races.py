@@ -1,7 +1,5 @@
 """Two things at once, in threads with real commits. Each race has one effect, no deadlock and no 5xx."""
 
-import threading
-import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from functools import partial
@@ -13,47 +11,11 @@ from ledger.models import Account
 from ledger.refusals import NotApplicable
 from tables.models import Profile, Stay, Table
 from tables.services import clock
+from tests.support.races import PATIENCE_SECONDS, race
 
 pytestmark = pytest.mark.django_db(transaction=True)
 
 ATTEMPTS = range(6)
-PATIENCE_SECONDS = 60
-
-
-def race(attempt, contested, *runners):
-    """Run them together, and give their results. Which has the head start changes with each attempt.
-
-    On PostgreSQL the contested rows are held until every runner is waiting for a lock, so that they do meet.
-    SQLite has one lock, for which they leave a barrier together.
-    """
-    queues = connection.vendor == "postgresql"
-    barrier = threading.Barrier(1 if queues else len(runners))
-
-    def run(runner):
-        try:
-            barrier.wait(PATIENCE_SECONDS)
-            return runner()
-        finally:
-            connection.close()
-
-    futures = {}
-    with ThreadPoolExecutor(len(runners)) as pool, transaction.atomic():
-        list(contested.select_for_update(no_key=True))
-        for lane in sorted(range(len(runners)), reverse=attempt % 2 == 1):
-            futures[lane] = pool.submit(run, runners[lane])
-            if queues:
-                wait_until_blocked(len(futures))
-    return [futures[lane].result() for lane in range(len(runners))]
-
-
-def wait_until_blocked(runners):
-    for _ in range(PATIENCE_SECONDS * 100):
-        with connection.cursor() as cursor:
-            cursor.execute("SELECT count(DISTINCT pid) FROM pg_locks WHERE NOT granted")
-            if cursor.fetchone()[0] >= runners:
-                return
-        time.sleep(0.01)
-    pytest.fail("A runner never waited for the contested rows.")
 
 
 def post(table, name, route, body=None, **headers):
