@@ -1,14 +1,14 @@
 from django.contrib import admin
 from django.urls import include, path
-from django.views.generic import RedirectView
 
 from casino import error_pages
 from casino.health import healthz
+from casino.player_page import player_page
 from casino.welcome import welcome
 from tables.api.proofs import CHECKER, checker
 
 urlpatterns = [
-    path("", RedirectView.as_view(pattern_name="api-docs")),
+    path("", player_page),
     path("healthz", healthz),
     path(CHECKER, checker),
     path("api/v1/", include("casino.api.urls")),

@@ -39,8 +39,8 @@ def test_schema_needs_no_token(api):
     assert api().get("schema/").json()["paths"].keys() == openapi()["paths"].keys()
 
 
-def test_home_page_is_the_reference_and_loads_only_from_this_site(db, client):
-    page = client.get("/", follow=True).text
+def test_the_reference_loads_only_from_this_site(db, client):
+    page = client.get("/api/v1/docs/").text
     assets = re.findall('(?:src|href)="(.*?)"', page)
     assert "/api/v1/schema/" in page
     assert {asset.split("/")[1] for asset in assets} == {"static"}

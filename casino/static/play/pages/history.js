@@ -1,0 +1,68 @@
+import { chips, el } from "../../tables/dom.js";
+import { download, get } from "../api.js";
+import { me } from "../me.js";
+import { commentary, explain } from "../result.js";
+import { action, listing, panel } from "../widgets.js";
+import { signed, when } from "../words.js";
+
+const ROUNDS = [
+  ["Round", (round) => el("a", { href: `#/round/${round.id}` }, `Round ${round.id}`)],
+  ["Table", (round) => round.table],
+  ["When", (round) => when(round.started_at), "wide"],
+  ["Result", (round) => (round.net === null ? ({ playing: "In play", void: "Void" }[round.status] ?? "–") : signed(round.net)), "number"],
+  ["Rake paid", (round) => (round.rake_paid === null ? "–" : chips(round.rake_paid)), "number"],
+];
+
+function proof(stay) {
+  if (!stay.server_seed) return stay.ended_at && !stay.match ? "No cards dealt" : "When it ends";
+  return action("Download proof", () => download(`stays/${stay.id}/proof/`, `stay-${stay.id}-proof.json`));
+}
+
+const STAYS = [
+  ["Table", (stay) => stay.table],
+  ["Sat down", (stay) => when(stay.started_at)],
+  ["Took home", (stay) => (stay.ended_at ? chips(stay.cashed_out) : "Still seated"), "number"],
+  ["Commitment", (stay) => el("code", { title: stay.seed_hash }, `${stay.seed_hash.slice(0, 16)}…`), "wide"],
+  ["Shuffles", proof],
+];
+
+export async function history({ id }) {
+  const showsStays = id === "stays";
+  const tab = (text, href, current) => el("a", { href, "aria-current": current && "page" }, text);
+  const about = showsStays
+    ? [
+        "A proof lets you check every shuffle on your own computer. Save it and ",
+        el("a", { href: "/check_proof.py" }, "the checker"),
+        ", then run ",
+        el("code", {}, "python3 check_proof.py FILE"),
+        ".",
+      ]
+    : "Results are after rake. A Backhand match has one pot, so its result is on its last round.";
+  return [
+    el("h1", {}, "History"),
+    el(
+      "nav",
+      { class: "tabs", "aria-label": "History" },
+      tab("Rounds", "#/history", !showsStays),
+      tab("Stays and proofs", "#/history/stays", showsStays),
+    ),
+    el("p", { class: "quiet" }, about),
+    await listing(showsStays ? "me/stays/" : "me/rounds/", showsStays ? STAYS : ROUNDS, "You have not played yet."),
+  ];
+}
+
+export async function round({ id }) {
+  const played = await get(`rounds/${id}/`);
+  const table = await get(`tables/${played.table}/`);
+  const result = played.status === "playing" ? el("p", {}, "Still in play.") : explain(played, table.rake, me.username);
+  return [
+    el("h1", {}, `Round ${played.id}`),
+    el("p", { class: "quiet" }, el("a", { href: `#/table/${table.slug}` }, table.name), `, ${when(played.started_at)}`),
+    el(
+      "div",
+      { class: "pair" },
+      panel("Result", result),
+      panel("Move by move", el("ol", { class: "commentary" }, played.events.map(commentary))),
+    ),
+  ];
+}

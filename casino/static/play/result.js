@@ -1,0 +1,94 @@
+// Why a round ended as it did, and why the rake was what it was.
+
+import { chips, el } from "../tables/dom.js";
+import { card, cardName } from "../tables/felt.js";
+import { count, listed, percent } from "./words.js";
+
+/** The table's terms may have changed since, so they are given as the reason only where they fit. */
+export function explainRake({ settlement, ante }, terms) {
+  const { rake, players } = settlement;
+  const pot = settlement.pots.reduce((sum, each) => sum + each.amount, 0);
+  const exact = (pot * terms.rate_bp) / 10_000;
+  const cap = Object.entries(terms.caps).findLast(([from]) => from <= players.length)?.[1];
+  if (!rake) {
+    if (pot < terms.min_pot) return `No rake, as the pot was under ${chips(terms.min_pot)}.`;
+    if (terms.no_bet_no_drop && players.every((each) => each.staked - each.returned <= ante))
+      return "No rake, as the pot held only antes.";
+    if (terms.no_rake_on_chop && players.every((each) => each.won + each.returned === each.staked))
+      return "No rake, as everyone got their stake back.";
+    return "No rake.";
+  }
+  const share = `Rake ${chips(rake)}: ${percent(terms)} of ${chips(pot)}`;
+  if (rake === cap && exact > cap) return `${share}, capped at ${chips(cap)} for ${players.length} players.`;
+  if (rake === exact) return `${share}.`;
+  if (Math.abs(rake - exact) < 1) return `${share}, rounded ${rake < exact ? "down" : "up"}.`;
+  return `Rake ${chips(rake)} from ${chips(pot)}.`;
+}
+
+function explainPot(round, pot, n) {
+  const { pots, players } = round.settlement;
+  const winners = listed(pot.winners.map((seat) => players.find((each) => each.seat === seat).player));
+  const name = pots.length === 1 ? "the pot" : n ? `side pot ${n}` : "the main pot";
+  const deed = `${winners} ${pot.winners.length > 1 ? "split" : "takes"} ${name} of ${chips(pot.amount)}`;
+  if (round.game === "backhand") return `${deed}, as the last player with a token.`;
+  if (pot.eligible.length === 1) return `${deed}, as the only player left in it.`;
+  const { total } = round.players.find((each) => each.seat === pot.winners[0]);
+  return `${deed} with ${total}${pot.winners.length > 1 ? " each" : ""}.`;
+}
+
+function explainToken(round, player) {
+  const isLastCard = (event) => event.seat === player.seat && event.card;
+  const last = round.events.findLast(isLastCard);
+  const won = player.result === "won";
+  let why = last.action === "play" ? "Played, and did not bust." : "Five cards without busting.";
+  if (last.type === "backhand_called") why = `Backhand: the ${cardName(last.card)} would ${won ? "" : "not "}have bust.`;
+  else if (!won) why = "Bust.";
+  return `${why} ${count(player.tokens, "token")} left.`;
+}
+
+function hand(round, player) {
+  const note = player.result ? explainToken(round, player) : player.folded && "Folded.";
+  return el(
+    "li",
+    {},
+    el("b", {}, player.player),
+    el("span", { class: "mini" }, player.cards.map(card), player.total != null && el("span", {}, player.total)),
+    note && el("small", {}, note),
+  );
+}
+
+/** What the round meant for `username`, in a sentence. Empty if they had no part in it. */
+export function ownResult(round, username) {
+  const paid = round.settlement?.players.find((each) => each.player === username);
+  const dealt = round.players.find((each) => each.player === username);
+  if (round.status === "void" || !(paid || dealt?.result)) return "";
+  if (!paid) return `You ${dealt.result === "won" || tokensReturned(round) ? "kept your" : "lost a"} token.`;
+  const net = paid.won + paid.returned - paid.staked;
+  const outcome = net ? `You are ${net > 0 ? "up" : "down"} ${chips(Math.abs(net))}` : "You broke even";
+  const back = paid.returned ? `, took back ${chips(paid.returned)} uncalled` : "";
+  return `${outcome}: you staked ${chips(paid.staked)}${back} and won ${paid.won ? chips(paid.won) : "nothing"}.`;
+}
+
+const tokensReturned = (round) => round.events.find((event) => event.type === "tokens_returned");
+
+/** `round` is as `rounds/{id}/` gives it, and `terms` is the table's `rake`. */
+export function explain(round, terms, username) {
+  if (round.status === "void") return el("p", {}, "The round was void. Stakes went back, and nothing was raked.");
+  const own = ownResult(round, username);
+  const share = round.settlement?.players.find((each) => each.player === username)?.rake;
+  return el(
+    "div",
+    { class: "result" },
+    round.settlement?.pots.map((pot, n) => el("p", { class: "headline" }, explainPot(round, pot, n))),
+    el("ul", {}, round.players.map((player) => hand(round, player))),
+    tokensReturned(round) && el("p", {}, tokensReturned(round).text),
+    own && el("p", {}, own),
+    round.settlement &&
+      el("p", { class: "quiet" }, explainRake(round, terms), share > 0 && ` Your share of it was ${chips(share)}.`),
+  );
+}
+
+const UNSPOKEN = new Set(["turn_started", "round_finished"]);
+
+/** An event as a line of commentary, or nothing if it would only be noise. */
+export const commentary = (event) => !UNSPOKEN.has(event.type) && el("li", { "data-type": event.type }, event.text);

@@ -1,0 +1,51 @@
+// What the viewer is asked to do now, under the table.
+
+import { chips, el } from "../../tables/dom.js";
+import { card } from "../../tables/felt.js";
+import { me } from "../me.js";
+import { ownResult } from "../result.js";
+import { action } from "../widgets.js";
+import { joining } from "./joining.js";
+import { moves } from "./moves.js";
+
+function ownTurn({ view, ownHand }) {
+  const owed = view.you.legal.find((option) => option.action === "call")?.amount;
+  return `Your turn. You have ${ownHand.total}${owed ? `, and it is ${chips(owed)} to call` : ""}.`;
+}
+
+function waitingFor(live) {
+  const { view, ownHand, lastRound } = live;
+  if (view.status === "paused") return "The table is paused, and so is the clock.";
+  const toMove = view.seats.find((seat) => seat.seat === view.turn?.seat);
+  if (toMove && !ownHand) return "You will be dealt in next round.";
+  if (toMove) return `${ownHand.folded ? "You have folded. " : ""}Waiting for ${toMove.player}.`;
+  const result = lastRound && lastRound.id === view.round?.id && (view.match || !view.buy_in) && ownResult(lastRound, me.username);
+  return result || (view.next_deal ? "You are in. The cards are on their way." : "You are in. Waiting for more players.");
+}
+
+const kept = (hand) =>
+  hand.length > 0 && el("p", { class: "kept" }, el("small", {}, "In your hand"), el("span", { class: "mini" }, hand.map(card)));
+
+/** A `prompt`, whether it `isUrgent`, and controls to `build` whenever their `data` changes. */
+export function dock(live, laying) {
+  const { view, ownSeat } = live;
+  if (!ownSeat) return joining(live);
+  const { hand, legal } = view.you;
+  const back = (label) => ({ data: label, build: () => action(label, () => live.send("sit-in"), { class: "primary" }) });
+  if (ownSeat.leaving) return { prompt: "You are leaving. The house moves for you until you can stand up.", ...back("Stay after all") };
+  const isUrgent = legal.length > 0;
+  if (ownSeat.away && !isUrgent) {
+    const effect = view.format === "cash" ? "Your seat is kept for ten minutes." : "The house moves for you.";
+    return { prompt: `You are sitting out. ${effect}`, ...back("Sit in") };
+  }
+  if (laying.isOpen) {
+    return {
+      prompt: isUrgent ? "Your turn. Lay the cards that come closest to 21." : `${waitingFor(live)} You can pick your cards now.`,
+      isUrgent,
+      data: [hand, laying.picked, isUrgent && view.turn.id],
+      build: () => laying.build(),
+    };
+  }
+  if (isUrgent) return { prompt: ownTurn(live), isUrgent, data: [view.turn.id, legal], build: () => moves(live) };
+  return { prompt: waitingFor(live), data: hand, build: () => kept(hand) };
+}

@@ -1,0 +1,107 @@
+// One table as the browser knows it, kept up to date by its stream.
+
+import { sleep } from "../../tables/dom.js";
+import { ApiError, get, post } from "../api.js";
+import { me, refreshMe } from "../me.js";
+import { follow } from "../stream.js";
+
+const BACKLOG = 40;
+const RETRY_MS = 2000;
+const MOVES_THE_WALLET = new Set(["player_joined", "player_topped_up", "player_stood_up"]);
+
+/** Fires `change` when any of its fields has changed, and `told` with each event as the `detail`. */
+export class LiveTable extends EventTarget {
+  isLinked = true;
+  /** The last round that ended, with its events. The view may already have moved on from it. */
+  lastRound = null;
+  #endedId = null;
+  #isStale = false;
+  #isFetching = false;
+  #walletMoved = false;
+
+  constructor(view, signal) {
+    super();
+    Object.assign(this, { view, signal });
+    if (view.round?.ended_at) this.#endedId = view.round.id;
+  }
+
+  start() {
+    const onEvent = (event) => {
+      if (event.type === "round_finished" || event.type === "round_voided") this.#endedId = event.round;
+      if (event.type === "match_called_off" || (event.player === me.username && MOVES_THE_WALLET.has(event.type)))
+        this.#walletMoved = true;
+      this.dispatchEvent(new CustomEvent("told", { detail: event }));
+      this.#refresh();
+    };
+    // Looking again after each failure keeps the table playable where streams cannot get through.
+    const onLink = (isLinked) => {
+      this.isLinked = isLinked;
+      this.#changed();
+      this.#refresh();
+    };
+    follow(this.view.slug, Math.max(this.view.seq - BACKLOG, 0), { onEvent, onLink, signal: this.signal });
+  }
+
+  /** Post to one of the table's routes. A refusal may mean that the view was out of date. */
+  async send(route, body, key) {
+    try {
+      this.#show(await post(`tables/${this.view.slug}/${route}/`, body, key));
+    } catch (error) {
+      this.#refresh();
+      throw error;
+    }
+  }
+
+  get ownSeat() {
+    return this.view.seats.find((seat) => seat.seat === this.view.you?.seat);
+  }
+
+  /** The viewer's part in the round being played, if they are dealt in. */
+  get ownHand() {
+    const { round, you } = this.view;
+    return round?.status === "playing" ? round.players.find((player) => player.seat === you?.seat) : undefined;
+  }
+
+  /** One fetch at a time, however many events come. */
+  async #refresh() {
+    this.#isStale = true;
+    if (this.#isFetching) return;
+    this.#isFetching = true;
+    while (this.#isStale && !this.signal.aborted) {
+      // Events come in bursts, and this lets the rest of one arrive.
+      await sleep(0);
+      this.#isStale = false;
+      try {
+        await this.#fetch();
+      } catch (error) {
+        if (!(error instanceof ApiError)) reportError(error);
+        this.#isStale = this.#walletMoved = true;
+        await sleep(RETRY_MS);
+      }
+    }
+    this.#isFetching = false;
+  }
+
+  async #fetch() {
+    const needsRound = this.#endedId && this.#endedId !== this.lastRound?.id;
+    const needsWallet = this.#walletMoved;
+    this.#walletMoved = false;
+    const [view, round] = await Promise.all([
+      get(`tables/${this.view.slug}/`),
+      needsRound ? get(`rounds/${this.#endedId}/`) : this.lastRound,
+      needsWallet && refreshMe(),
+    ]);
+    this.lastRound = round;
+    this.#show(view);
+  }
+
+  #show(view) {
+    // Answers can overtake one another.
+    if (view.seq >= this.view.seq) this.view = view;
+    this.#changed();
+  }
+
+  #changed() {
+    if (!this.signal.aborted) this.dispatchEvent(new Event("change"));
+  }
+}

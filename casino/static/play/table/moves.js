@@ -1,0 +1,68 @@
+// The moves that the table says are legal, each with what it would do.
+
+import { chips, el } from "../../tables/dom.js";
+import { action, button, chipsField, form } from "../widgets.js";
+
+const LIMIT = 21;
+
+function describe(option, live) {
+  const { total, cards } = live.ownHand;
+  const busts = total === LIMIT ? "any card" : `${LIMIT + 1 - total} or more`;
+  switch (option.action) {
+    case "hit":
+      return ["Hit", `Take a card. You bust on ${busts}${cards.length === 4 && total < LIMIT ? ", and otherwise win" : ""}.`];
+    case "backhand":
+      return ["Backhand", total === LIMIT ? "On 21 this cannot fail." : `Win if the next card is ${busts}.`];
+    case "play":
+      return ["Play", `Take one card, and win unless it is ${busts}.`];
+    case "push":
+      return ["Push", "Swap these for two new cards."];
+    case "call":
+      if (!option.amount) return ["Check", "Stay in for nothing."];
+      return [`Call ${chips(option.amount)}`, option.amount === live.ownSeat.stack ? "All-in." : "Match the bet."];
+    default:
+      return ["Fold", "Give up this pot."];
+  }
+}
+
+const face = (label, hint) => [el("b", {}, label), " ", el("small", {}, hint)];
+
+function raising(live, { min, max }, move) {
+  const { pot, players } = live.view.round;
+  const bet = Math.max(...players.map((player) => player.bet));
+  const verb = bet ? "Raise to" : "Bet";
+  const box = chipsField(verb, { name: "amount", min, max, value: min, oninput: relabel });
+  const input = box.querySelector("input");
+  const go = el("button", { class: "move" });
+  function relabel() {
+    const amount = Number(input.value);
+    const hint = amount === max ? "All-in." : `From ${chips(min)} to ${chips(max)}.`;
+    go.replaceChildren(...face(`${verb} ${chips(amount)}`, hint));
+  }
+  function size(label, amount) {
+    return button(label, () => {
+      input.value = Math.max(min, Math.min(max, Math.round(amount)));
+      relabel();
+    });
+  }
+  relabel();
+  const potAfterCall = pot + bet - live.ownHand.bet;
+  const sizes = [size("½ pot", bet + potAfterCall / 2), size("Pot", bet + potAfterCall), size("All-in", max)];
+  const raise = ({ amount }) => move({ action: "raise", amount: Number(amount) });
+  return form({ class: "raising" }, raise, go, el("div", { class: "sizes" }, box, sizes));
+}
+
+export function moves(live) {
+  const { you, turn } = live.view;
+  // The turn on show when these were drawn, so that a late click cannot answer the next one.
+  const move = (body) => live.send("actions", { turn: turn.id, ...body });
+  const canCheck = you.legal.some((option) => option.action === "call" && !option.amount);
+  const controls = you.legal
+    .filter((option) => !(canCheck && option.action === "fold"))
+    .map((option) => {
+      if (option.action === "raise") return raising(live, option, move);
+      const kind = option.action === "fold" ? "move" : "move primary";
+      return action(face(...describe(option, live)), () => move({ action: option.action }), { class: kind });
+    });
+  return el("div", { class: "moves" }, controls);
+}

@@ -1,0 +1,44 @@
+// Games, stakes, rake and times in plain words.
+
+import { chips, el } from "../tables/dom.js";
+
+export const GAMES = {
+  straight_face: { name: "Straight Face 21", pitch: "Lay your best 21 face down, then bet and bluff." },
+  backhand: { name: "Backhand", pitch: "Call the card that would bust you. Three lives, one winner." },
+};
+
+export const gameName = (table) =>
+  `${GAMES[table.game]?.name ?? table.game} · ${table.format === "cash" ? "cash table" : "freezeout"}`;
+
+export const count = (number, noun) => `${chips(number)} ${noun}${number === 1 ? "" : "s"}`;
+
+export const listed = (items) => new Intl.ListFormat("en-GB").format(items);
+
+export const sentence = (key) => key[0].toUpperCase() + key.slice(1).replaceAll("_", " ");
+
+export const percent = (rake) => `${rake.rate_bp / 100}%`;
+
+export const when = (moment) => new Date(moment).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
+
+export const signed = (amount) =>
+  el("span", { class: amount > 0 && "gain" }, `${amount > 0 ? "+" : amount < 0 ? "−" : ""}${chips(Math.abs(amount))}`);
+
+export function stakes(table) {
+  const range = table.buy_in ? chips(table.buy_in) : `${chips(table.min_buy_in)} to ${chips(table.max_buy_in)}`;
+  const doubling = table.ante_doubles_rounds ? `, doubling every ${count(table.ante_doubles_rounds, "round")}` : "";
+  return `Buy in for ${range}.${table.ante ? ` Ante ${chips(table.ante)}${doubling}.` : ""}`;
+}
+
+export function rakeTerms({ rake, ante }) {
+  if (!rake.rate_bp) return "No rake.";
+  const caps = Object.entries(rake.caps).map(
+    ([players, cap], n) => `${chips(cap)}${n ? ` with ${players} or more players` : ""}`,
+  );
+  const free = [
+    rake.min_pot && `pots under ${chips(rake.min_pot)}`,
+    rake.no_bet_no_drop && ante && "antes alone",
+    rake.no_rake_on_chop && ante && "a pot that everyone splits evenly",
+  ].filter(Boolean);
+  const most = caps.length ? `, at most ${caps.join(", or ")}` : "";
+  return `Rake ${percent(rake)}${most}.${free.length ? ` None on ${free.join(", or on ")}.` : ""}`;
+}
