@@ -206,36 +206,35 @@ def never_reading(api, slug):
         yield lambda: ends + established not in Path("/proc/net/tcp").read_text()
 
 
-@pytest.fixture(scope="module")
-def long_history(server):
-    """Thousands of events in one change, made by another process. A stream that was open sees them all."""
-    with streaming(server.api("cy"), "long", after=0) as stream:
-        shell(
-            server,
-            "from tables.services.road import changing\n"
-            "with changing(Table.objects.get(slug='long').pk) as change:\n"
-            "    for _ in range(3000): change.tell('table_changed')",
-        )
-        last = server.api("cy").get("tables/long/").json()["seq"]
-        assert [event["seq"] for event in stream.until(last)] == list(range(1, last + 1))
+def lengthen(server, slug):
+    """Have another process make, in one change, more events than a client's buffers hold."""
+    shell(
+        server,
+        "from tables.services.road import changing\n"
+        f"with changing(Table.objects.get(slug='{slug}').pk) as change:\n"
+        "    for _ in range(3000): change.tell('table_changed')",
+    )
+    return server.api("cy").get(f"tables/{slug}/").json()["seq"]
 
 
-def test_a_client_that_stops_reading_is_dropped(server, long_history):
+def test_a_client_that_stops_reading_is_dropped(server):
     with never_reading(server.api("slow"), "long") as has_hung_up:
-        assert not has_hung_up()
+        lengthen(server, "long")
         with streaming(server.api("bo"), "quiet") as other:
             assert other.until(fidget(server.api("ada"), "quiet"))
         eventually(has_hung_up, "the server to hang up")
 
 
-def test_the_server_stops_cleanly_with_streams_open(server, long_history):
+def test_the_server_stops_cleanly_with_one_stream_stalled_and_one_that_kept_up(server):
     """uvicorn logs an error if it has had to wait, and a stream that is cut off fails to be read."""
     # So patient that only stopping can end the stalled stream.
     server.installation.environment["CASINO_KEEP_ALIVE_SECONDS"] = "300"
     with server.installation.serve() as second:
         ada = second.api("ada")
-        with never_reading(ada, "long"), streaming(ada, "long", after=0) as stream:
-            stream.until(ada.get("tables/long/").json()["seq"])
+        with never_reading(ada, "long") as has_hung_up, streaming(ada, "long", after=0) as stream:
+            last = lengthen(server, "long")
+            assert [event["seq"] for event in stream.until(last)] == list(range(1, last + 1))
+            assert not has_hung_up()
             assert second.stop() == 0
             assert list(stream) == []
         assert second.log == ""
