@@ -76,16 +76,6 @@ def days_with_postings(first: date, last: date) -> Iterator[date]:
         day = days.filter(gaming_day__gt=day).first()
 
 
-def table_rows(first: date, last: date) -> Iterator[TableRow]:
-    for day in days_with_postings(first, last):
-        yield from rake_rows(day)[0]
-
-
-def player_rows(first: date, last: date) -> Iterator[PlayerRow]:
-    for day in days_with_postings(first, last):
-        yield from rake_rows(day)[1]
-
-
 def book_rows(first: date, last: date) -> Iterator[BookRow]:
     for day in days_with_postings(first, last):
         sums: dict[tuple[str, str], list[int]] = defaultdict(lambda: [0, 0])

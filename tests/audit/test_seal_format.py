@@ -54,7 +54,8 @@ def check(tmp_path):
 def test_the_guides_checker_proves_a_days_rake_from_the_export_alone(books, room, check):
     cage.deposit(cashier=room.staff("cashier"), player=room.player("ada"), amount=1)
     seals.seal()
-    checked = check(list(seals.sealed_rows()), books.head)
+    export = room.api(room.staff("auditor")).get("/api/v1/reports/sealed-records/").getvalue()
+    checked = check(map(json.loads, export.splitlines()), books.head)
     assert (checked.returncode, checked.stdout) == (0, f"2026-01-05 {books.rake}\n")
 
 

@@ -80,11 +80,11 @@ def test_a_refund_falls_in_the_day_it_is_posted(room):
         manager=room.staff("manager"), settlement_id=Settlement.objects.get(rake=15).pk, reason="Misdeal"
     )
 
-    assert list(rollups.table_rows(MONDAY, date.max)) == [
+    assert [row for day in (MONDAY, TUESDAY) for row in rollups.rake_rows(day)[0]] == [
         (MONDAY, table.slug, "straight_face", None, 3, 330, 22, 1, 1, 0),
         (TUESDAY, table.slug, "straight_face", None, 0, 0, 0, 0, 0, 15),
     ]
-    assert sorted(row.refunded for row in rollups.player_rows(TUESDAY, TUESDAY)) == [1, 7, 7]
+    assert sorted(row.refunded for row in rollups.rake_rows(TUESDAY)[1]) == [1, 7, 7]
 
 
 def test_closing_catches_up_after_downtime(room):
