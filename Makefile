@@ -2,13 +2,16 @@ PYTHON ?= python3
 BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint requirements.lock
 
-.PHONY: demo test lint lock bench-audit
+.PHONY: demo test faults lint lock bench-audit
 
 demo: .venv/installed
 	$(BIN)/casino demo $(ARGS)
 
 test: .venv/installed-dev
 	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile $(ARGS)
+
+faults: .venv/installed-dev
+	$(BIN)/python -m tests.faults $(ARGS)
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .

@@ -1,0 +1,66 @@
+"""Comparing what the bots were told with what the database holds, read without the product's code."""
+
+import json
+import sqlite3
+from collections import Counter
+from contextlib import closing
+from datetime import UTC, datetime
+
+import psycopg
+
+PAYMENTS = """
+    SELECT record.kind, player.username, transfer.amount
+    FROM ledger_transfer transfer
+    JOIN ledger_transaction record ON record.id = transfer.transaction_id
+    JOIN ledger_account wallet
+        ON wallet.id IN (transfer.source_id, transfer.target_id) AND wallet.kind = 'wallet'
+    JOIN casino_user player ON player.id = wallet.player_id
+    WHERE record.kind IN ('deposit', 'withdrawal', 'buy_in', 'top_up')
+"""
+
+
+def query(installation, sql):
+    url = installation.environment.get("DATABASE_URL")
+    with closing(
+        psycopg.connect(url) if url else sqlite3.connect(installation.home / "casino.sqlite3")
+    ) as own:
+        return own.execute(sql).fetchall()
+
+
+def clock_state(installation):
+    """The earliest deadline of any table, and the last round dealt."""
+    [(deadline, last_round)] = query(
+        installation,
+        "SELECT min(deadline), (SELECT coalesce(max(id), 0) FROM tables_round) FROM tables_table",
+    )
+    if isinstance(deadline, str):
+        deadline = datetime.fromisoformat(deadline).replace(tzinfo=UTC)
+    return deadline, last_round
+
+
+def audit(installation, journal):
+    """Every way in which the room differs from what it acknowledged, or is unsound."""
+    # A move is known by its place in its round, so that one out of order shows too.
+    told, stored = Counter(), Counter()
+    places = Counter()
+    for round_id, _turn, *move in sorted(journal.moves, key=lambda move: move[:2]):
+        places[round_id] += 1
+        told[round_id, places[round_id], *move] += 1
+    for round_id, text in query(installation, "SELECT id, CAST(moves AS text) FROM tables_round"):
+        for place, move in enumerate((move for move in json.loads(text) if move["by"] == "player"), 1):
+            played = (move["action"], move.get("amount"), tuple(move.get("cards", ())))
+            stored[round_id, place, move["seat"], *played] += 1
+
+    problems = _differences("move", told, stored)
+    problems += _differences("payment", Counter(journal.payments), Counter(query(installation, PAYMENTS)))
+    paused = query(installation, "SELECT slug, fault FROM tables_table WHERE status != 'open'")
+    problems += [f"Table {slug} has stopped: {fault}" for slug, fault in paused]
+    verified = installation.casino("verify", "--replay")
+    if verified.returncode:
+        problems.append(f"verify --replay failed:\n{verified.stdout}{verified.stderr}")
+    return problems
+
+
+def _differences(noun, told, stored):
+    lost = [f"Lost {noun}: {entry}" for entry in told - stored]
+    return lost + [f"Doubled or unacknowledged {noun}: {entry}" for entry in stored - told]
