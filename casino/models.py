@@ -43,7 +43,11 @@ class User(auth.AbstractUser):
 
     def save(self, **kwargs: Any) -> None:
         self.name_key = name_key(self.username)
+        # `set_password` leaves this mark, so it catches `casino changepassword` and the admin's own form.
+        is_reset = self.pk is not None and getattr(self, "_password", None) is not None
         super().save(**kwargs)
+        if is_reset:
+            self.end_tokens()
 
     def end_tokens(self) -> None:
         """Sign the user out of the API."""

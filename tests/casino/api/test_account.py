@@ -1,6 +1,7 @@
 import base64
 
 import pytest
+from django.core.management import call_command
 from rest_framework.test import APIClient
 
 from ledger.models import StaffAction
@@ -42,6 +43,13 @@ def test_a_refused_change_changes_nothing(room, password, new, attr):
     assert (refused.status_code, refused.json()["errors"][0]["attr"]) == (400, attr)
     assert works(phone)
     assert sign_in("ada").status_code == 200
+
+
+def test_a_password_reset_in_the_shell_ends_every_token(room, monkeypatch):
+    api = room.api("ada")
+    monkeypatch.setattr("getpass.getpass", lambda prompt: NEW)
+    call_command("changepassword", "ada")
+    assert (works(api), sign_in("ada", NEW).status_code) == (False, 200)
 
 
 def test_a_token_is_no_way_round_the_lock_out(room):
