@@ -8,6 +8,12 @@ from datetime import UTC, datetime
 
 import psycopg
 
+CLOCK = """
+    SELECT min(deadline), (
+        SELECT coalesce(max(id), 0) FROM tables_event
+        WHERE type IN ('round_started', 'turn_extended') OR data ->> 'reason' = 'timeout'
+    ) FROM tables_table
+"""
 PAYMENTS = """
     SELECT record.kind, player.username, transfer.amount
     FROM ledger_transfer transfer
@@ -28,14 +34,11 @@ def query(installation, sql):
 
 
 def clock_state(installation):
-    """The earliest deadline of any table, and the last round dealt."""
-    [(deadline, last_round)] = query(
-        installation,
-        "SELECT min(deadline), (SELECT coalesce(max(id), 0) FROM tables_round) FROM tables_table",
-    )
+    """The earliest deadline of any table, and the last event that only the clock can have made."""
+    [(deadline, last_act)] = query(installation, CLOCK)
     if isinstance(deadline, str):
         deadline = datetime.fromisoformat(deadline).replace(tzinfo=UTC)
-    return deadline, last_round
+    return deadline, last_act
 
 
 def audit(installation, journal):

@@ -30,6 +30,8 @@ SEATING = {
     "lives": ["cy", "di"],
     # Played only on demand, so that it always has a round in progress.
     "steady": ["ada", "di"],
+    # Never played, so that the clock has a turn to time out every second.
+    "idle": ["bo", "di"],
 }
 PLAYERS = sorted({name for names in SEATING.values() for name in names})
 CASHIER = "teller"
@@ -65,6 +67,13 @@ buy_in = {STACK}
 schedule = "standard"
 seats = 2
 turn_seconds = 86400
+break_seconds = 0
+
+[tables.idle]
+{_CASH}
+schedule = "standard"
+seats = 2
+turn_seconds = 1
 break_seconds = 0
 
 [users]
@@ -170,7 +179,9 @@ class Bots:
 
     def play(self, slug):
         view, chance = self.take_seats(slug), self._chance[slug]
-        if view["turn"] and chance.random() < DOZE_RATE:
+        if slug == "idle":
+            time.sleep(0.5)
+        elif view["turn"] and chance.random() < DOZE_RATE:
             time.sleep(2.5)
         elif view["turn"]:
             self.move(slug, view)

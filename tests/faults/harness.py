@@ -151,14 +151,14 @@ class Run:
             eventually(self._every_worker_listens, "every worker to go back to its queue")
 
     def _await_clock(self):
-        """The seconds until nothing is overdue and a round has been dealt, which only the clock can do."""
-        since, (_, last_round) = datetime.now(UTC), clock_state(self.room)
+        """The seconds until nothing is overdue and the clock has been seen to act."""
+        since, (_, last_act) = datetime.now(UTC), clock_state(self.room)
 
         def is_on_time():
             time.sleep(0.1)
             deadline, newest = clock_state(self.room)
             now = datetime.now(UTC)
-            return newest > last_round and (not deadline or deadline > max(since, now - SWEEP_ALLOWANCE))
+            return newest > last_act and (not deadline or deadline > max(since, now - SWEEP_ALLOWANCE))
 
         eventually(is_on_time, "the clock to catch up")
         return (datetime.now(UTC) - since).total_seconds()
