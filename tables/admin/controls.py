@@ -34,12 +34,12 @@ class Control:
     def stamp(self, table: Table) -> str:
         """Tells this button from every other, and from itself once it has been pressed or is out of date."""
         name = self.service.__name__
-        # A button about one player goes away when pressed, and must not be spoilt by another player's.
+        # A button about one player must not be spoilt by another player's, so it relies on `seen`.
         presses = (
             None if "player" in self.arguments else (table.deeds.get(name), table.deeds.get("open_table"))
         )
         arguments = [getattr(value, "pk", value) for value in self.arguments.values()]
-        named = repr([table.pk, name, presses, self.place, arguments, self.seen])
+        named = repr([table.pk, name, presses, self.place, self.label, arguments, self.seen])
         return hashlib.sha256(named.encode()).hexdigest()[:20]
 
 
@@ -55,7 +55,7 @@ def controls(table: Table, dealer: Person) -> list[Control]:
         return []
     found = [*_duty(table, dealer), *_table(table), *_turn(table), *_newcomers(table)]
     for stay in viewing.seated_at(table):
-        found += _player(stay)
+        found += _player(table, stay)
     unheld = [waiter for waiter in table.waiters.all() if not waiter.held_until]
     for waiter in table.waiters.all():
         found += _waiter(table, waiter, can_move_up=waiter in unheld[1:])
@@ -67,7 +67,7 @@ def _duty(table: Table, dealer: Person) -> Iterator[Control]:
         warning = "Rake from now on is credited to whoever takes the table."
         yield Control("table", "Hand on", floor.hand_on, {}, control_forms.hand_on(dealer), warning)
     else:
-        yield Control("table", "Take over", floor.take_over, style="primary")
+        yield Control("table", "Take over", floor.take_over, style="primary", seen=table.dealer_id)
 
 
 def _table(table: Table) -> Iterator[Control]:
@@ -88,7 +88,7 @@ def _table(table: Table) -> Iterator[Control]:
         yield Control("table", "Keep open", floor.open_table)
     elif table.match_id or in_round:
         label = f"Close after this {'match' if table.match_id else 'round'}"
-        yield Control("table", label, floor.close_after_play)
+        yield Control("table", label, floor.close_after_play, seen=table.match_id or table.round_id)
     if in_round:
         warning = f"Round {table.round_id} ends with no result. Its stakes go back, and nothing is raked."
         yield _with_reason("table", "Void the round", floor.void_round, warning, round_id=table.round_id)
@@ -130,14 +130,14 @@ def _newcomers(table: Table) -> Iterator[Control]:
         yield Control("seats", "Seat a player", floor.seat_player, {}, form, control_forms.OWN_WALLET)
 
 
-def _player(stay: Stay) -> Iterator[Control]:
+def _player(table: Table, stay: Stay) -> Iterator[Control]:
     name = stay.player.get_username()
     place, who, seen = f"seat:{name}", {"player": stay.player}, stay.pk
     if not stay.leaving:
         label, service = (
             ("Sit in", floor.sit_player_in) if stay.is_away else ("Sit out", floor.sit_player_out)
         )
-        yield Control(place, label, service, who, seen=seen)
+        yield Control(place, label, service, who, seen=(seen, table.deeds.get(floor.sitting_deed(stay))))
     if not stay.removed_at:
         warning = f"{name} stands up as soon as the rules allow. Until then the house moves for them."
         yield Control(
@@ -147,10 +147,13 @@ def _player(stay: Stay) -> Iterator[Control]:
 
 def _waiter(table: Table, waiter: Waiter, *, can_move_up: bool) -> Iterator[Control]:
     name = waiter.player.get_username()
-    place, who = f"waiter:{name}", {"player": waiter.player}
+    place, who, seen = f"waiter:{name}", {"player": waiter.player}, waiter.pk
     if waiter.held_until and table.status == Table.Status.OPEN:
         form = control_forms.seat(table, _free_seats(table), ask_who=False)
-        yield Control(place, "Seat", floor.seat_player, who, form, control_forms.OWN_WALLET, "primary")
+        yield Control(place, "Seat", floor.seat_player, who, form, control_forms.OWN_WALLET, "primary", seen)
     if can_move_up:
-        yield Control(place, "Move to front", floor.move_to_front, who)
-    yield _with_reason(place, "Take off", floor.take_off_list, f"{name} loses their place in line.", **who)
+        yield Control(
+            place, "Move to front", floor.move_to_front, who, seen=(seen, table.deeds.get("move_to_front"))
+        )
+    warning = f"{name} loses their place in line."
+    yield Control(place, "Take off", floor.take_off_list, who, control_forms.Reason, warning, "danger", seen)

@@ -8,7 +8,7 @@ from ledger import staff_log
 from ledger.people import Person
 from ledger.refusals import BadInput, NotApplicable
 from tables.games.engine import Move
-from tables.models import Table
+from tables.models import Stay, Table
 from tables.refusals import StaleTurn
 from tables.services import clock, deadlines, endings, holds, moves, rounds, seating, stays, waiting
 from tables.services.change import Change
@@ -33,10 +33,19 @@ def _deed(
         staff_log.require_reason(reason)
     with changing(table_id, dealer) as change:
         yield change
-        change.table.deeds[action] = change.table.deeds.get(action, 0) + 1
+        _count(change, action)
         staff_log.record(
             dealer, action, table=change.table.slug, user=user, detail=detail, reason=reason or ""
         )
+
+
+def _count(change: Change, deed: str) -> None:
+    change.table.deeds[deed] = change.table.deeds.get(deed, 0) + 1
+
+
+def sitting_deed(stay: Stay) -> str:
+    """Sitting a player out or in is also counted by seat, since the player can undo it."""
+    return f"sit_seat_{stay.seat}"
 
 
 def _require(condition: object, otherwise: str) -> None:
@@ -177,6 +186,7 @@ def sit_player_out(*, table_id: int, dealer: Person, player: Person) -> None:
         stay = change.stay_of(player)
         _require(not stay.is_away, "The player is already away.")
         stays.mark_away(change, stay)
+        _count(change, sitting_deed(stay))
 
 
 def sit_player_in(*, table_id: int, dealer: Person, player: Person) -> None:
@@ -184,6 +194,7 @@ def sit_player_in(*, table_id: int, dealer: Person, player: Person) -> None:
         stay = change.stay_of(player)
         _require(stay.is_away and not stay.leaving, "The player is not away.")
         stays.bring_back(change, stay)
+        _count(change, sitting_deed(stay))
 
 
 def remove_player(*, table_id: int, dealer: Person, player: Person, reason: str) -> None:

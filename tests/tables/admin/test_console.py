@@ -91,6 +91,72 @@ def test_a_stale_resume_does_not_undo_somebody_elses_later_pause(room, cash, dea
     assert cash.row.status == "paused"
 
 
+def test_a_stale_keep_open_does_not_open_a_table_that_has_closed(cash, dealer):
+    console = Console(cash, dealer)
+    console.press("Close after this round")
+    console.look()
+    cash.play_round()
+    assert console.press_as_drawn("Keep open") == {"done": False, "message": STALE}
+    assert cash.row.status == "closed"
+
+
+def test_closing_after_this_round_or_match_never_means_a_later_one(room, cash, dealer):
+    match = room.backhand(["cy", "di"])
+    at_cash, at_match, slower = Console(cash, dealer), Console(match, dealer), Console(match, dealer)
+    cash.play_round()
+    cash.deal()
+    assert not at_cash.press_as_drawn("Close after this round")["done"]
+    match.call_off()
+    match.join("cy")
+    match.join("di")
+    slower.press("Start the match now")
+    assert not at_match.press_as_drawn("Close after this match")["done"]
+    slower.look()
+    match.play_round()
+    assert slower.press_as_drawn("Close after this match")["done"]
+
+
+def test_a_stale_take_over_does_not_unseat_a_dealer_who_has_since_been_handed_the_table(room, cash, dealer):
+    leaving, relief = Console(cash, room.staff("dealer", "leaving")), room.staff("dealer", "relief")
+    leaving.press("Take over")
+    stale = Console(cash, dealer)
+    leaving.press("Hand on", to=relief.pk)
+    assert not stale.press_as_drawn("Take over")["done"]
+    assert cash.row.dealer == relief
+
+
+def test_sitting_a_player_out_or_in_works_once_though_they_undo_it(cash, dealer):
+    console = Console(cash, dealer)
+    console.press("Sit out", "bo")
+    cash.sit_in("bo")
+    assert not console.press_as_drawn("Sit out", "bo")["done"]
+    assert console.press_as_drawn("Sit out", "ada")["done"]
+    console.press("Sit in", "ada")
+    cash.sit_out("ada")
+    assert not console.press_as_drawn("Sit in", "ada")["done"]
+    assert cash.away == ["ada"]
+
+
+def test_a_waiters_buttons_work_once_though_the_line_comes_round_again(room, dealer):
+    table = room.backhand(["ada", "bo"], seats=2)
+    console, other = Console(table, dealer), Console(table, dealer)
+    for name in ("cy", "di"):
+        other.press("Add a player", player=room.player(name).username)
+    console.press("Move to front", "di")
+    other.press("Move to front", "cy")
+    assert not console.press_as_drawn("Move to front", "di")["done"]
+
+    table.call_off()
+    console.press("Take off", "cy", reason="Went home")
+    table.join("ada")
+    other.press("Add a player", player="cy")
+    table.leave("ada")
+    assert other.buttons("waiter:cy") == ["Seat", "Take off"]
+    assert not console.press_as_drawn("Take off", "cy", reason="Went home")["done"]
+    assert not console.press_as_drawn("Seat", "cy")["done"]
+    assert room.wallet("cy") == 10_000
+
+
 def test_a_button_outlives_changes_that_are_not_its_concern(cash, dealer):
     console = Console(cash, dealer)
     cash.sensible_move()
