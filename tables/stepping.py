@@ -42,8 +42,10 @@ def _replayed(round: Round, viewer: viewing.Viewer, final: Json, story: list[Jso
         stacks = {entrant.seat: entrant.stack for entrant in opening.entrants}
     for share in final["settlement"]["players"] if final["settlement"] else []:
         stacks[share["seat"]] = stacks.get(share["seat"], 0) + share["returned"] + share["won"]
+    if round.table.engine.pot_per_round or round.settlement:
+        pot = 0
     if not round.is_playing:
-        yield {"view": _table(round, final | {"pot": 0}, stacks, turn=None), "story": story[told:]}
+        yield {"view": _table(round, final | {"pot": pot}, stacks, turn=None), "story": story[told:]}
 
 
 def _positions(round: Round, opening: Opening) -> Iterator[tuple[Engine, list[Event]]]:

@@ -85,6 +85,17 @@ def test_every_round_of_a_backhand_match_steps_move_by_move(room):
         )
 
 
+def test_a_backhand_pot_stays_on_the_table_until_it_is_paid(room, fixed_seeds):
+    table = room.backhand(["ada", "bo"])
+    table.play_backhand("ada")
+    table.deal().void()
+    for _ in range(2):
+        table.deal().play_backhand("ada")
+    dealer = room.staff("dealer")
+    last_steps = [steps(dealer, round.pk)[-1] for round in Round.objects.order_by("pk")]
+    assert [step["view"]["round"]["pot"] for step in last_steps] == [200, 200, 200, 0]
+
+
 def test_a_round_that_cannot_be_replayed_still_tells_its_story(room):
     table = room.straight_face(stacks={"ada": 200, "bo": 200})
     Round.objects.update(opening={}, state={})
