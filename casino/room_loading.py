@@ -42,7 +42,8 @@ def load_room(room: Room) -> dict[str, str]:
         for slug, settings in sorted(room.tables.items()):
             with _blamed_on("tables", slug):
                 set_table(wanted=_table(slug, settings), reason=REASON)
-        for name, settings in room.users.items():
+        # New users last: their opening chips lock the cage, which comes after any player's lock.
+        for name, settings in sorted(room.users.items(), key=lambda user: user[0] in new):
             with _blamed_on("users", name):
                 _set_user(name, settings, hashes.get(name))
     return made_up

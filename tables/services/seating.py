@@ -7,7 +7,7 @@ from datetime import timedelta
 from ledger import limits
 from ledger.accounts import open_stack, wallet
 from ledger.models import Limit, TransactionKind
-from ledger.people import Person
+from ledger.people import Person, is_staff_now
 from ledger.posting import Leg, Posting, post
 from ledger.refusals import BadInput, require_between
 from tables.games.shuffle import seed_hash
@@ -79,7 +79,7 @@ def take_seat(
 
 def require_welcome(change: Change, player: Person, chips: int) -> None:
     """Refuse a player who could not sit here with `chips` even if a seat were free."""
-    if player.is_staff or player.is_superuser:
+    if is_staff_now(player.pk):
         raise StaffCannotPlay
     if change.table.status == Table.Status.CLOSED:
         raise TableClosed

@@ -11,6 +11,8 @@ from casino.room_file import Room, RoomFileError
 from casino.room_loading import load_room
 from ledger import staff_log
 from ledger.models import StaffAction
+from tables.refusals import StaffCannotPlay
+from tables.services import seating
 from tests.support.room import PASSWORD
 from tests.support.staff_pages import browser_of, logged
 
@@ -64,6 +66,13 @@ def test_a_seated_player_cannot_be_made_staff(room, root):
     assert edit(root, room.player("ada"), roles=["dealer"]) == {}
 
 
+def test_a_player_made_staff_while_their_join_is_on_its_way_is_not_seated(room):
+    table, as_signed_in = room.backhand(), room.player("ada")
+    room.staff("dealer", "ada")
+    with pytest.raises(StaffCannotPlay):
+        seating.join(table_id=table.id, player=as_signed_in)
+
+
 def test_deactivation_shuts_a_user_out_and_is_logged(room, root):
     dealer = room.staff("dealer")
     client, api = browser_of(dealer), room.api(dealer)
@@ -96,6 +105,13 @@ def test_a_room_file_logs_what_it_changes_and_no_more(room):
     assert load("dealer") == []
     assert load("cashier") == ["set_roles"]
     assert logged("set_roles")[-1] == (None, "", "kim", "roles: dealer → cashier", "Room file")
+
+
+def test_a_room_file_locks_known_users_before_any_chips_move(room):
+    room.player("ada")
+    known = StaffAction.objects.count()
+    load_room(Room({}, {}, {"kim": {"chips": 5}, "ada": {"bot": True}}))
+    assert [line.action for line in StaffAction.objects.order_by("pk")[known:]] == ["set_bot", "create_user"]
 
 
 def test_new_superusers_and_password_changes_are_logged(room):
