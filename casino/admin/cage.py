@@ -1,5 +1,6 @@
 """The cashier's pages. They are here and not in the ledger because the cage also makes users."""
 
+from datetime import UTC, datetime
 from typing import Any
 
 from django import forms
@@ -55,10 +56,16 @@ class PaymentForm(PostingForm):
         self.fields["amount"].label = f"Chips to {prefix}"
 
 
+def _require_in_calendar(moment: datetime) -> None:
+    try:
+        moment.astimezone(UTC)
+    except OverflowError:
+        raise forms.ValidationError("That is beyond the end of the calendar.") from None
+
+
 def _moment(**options: Any) -> forms.DateTimeField:
-    return forms.DateTimeField(
-        widget=forms.DateTimeInput({"type": "datetime-local"}, "%Y-%m-%dT%H:%M"), **options
-    )
+    widget = forms.DateTimeInput({"type": "datetime-local"}, "%Y-%m-%dT%H:%M")
+    return forms.DateTimeField(widget=widget, validators=[_require_in_calendar], **options)
 
 
 class ShiftForm(forms.Form):
@@ -161,7 +168,7 @@ def player(request: Any, player_id: int) -> HttpResponse:
 
 @cage_page
 def receipt(request: Any, number: int) -> HttpResponse:
-    payment = get_object_or_404(receipts.payments(), transaction=number)
+    payment = get_object_or_404(receipts.payments(), transaction__id=number)
     return render_page(request, "cage/receipt.html", f"Receipt {number}", receipt=receipts.receipt(payment))
 
 

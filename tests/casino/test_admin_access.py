@@ -163,6 +163,21 @@ def test_no_button_works_for_those_who_do_not_deal(room, clients):
     assert rows() == before
 
 
+def test_a_value_that_no_database_or_calendar_holds_is_no_server_error(room, settings):
+    settings.TIME_ZONE = "America/New_York"
+    client, huge = browser_of(room.staff("superuser")), "9" * 30
+    for page in (
+        f"tables/round/?table={huge}",
+        "tables/round/?started_at_to_0=9999-12-31",
+        "ledger/staffaction/?at__year=9999",
+        "ledger/staffaction/?action=%00",
+    ):
+        assert client.get(f"/admin/{page}", follow=True).status_code == 200, page
+    assert "end of the calendar" in client.get("/admin/cage/shift/?since=9999-12-31T23:59").text
+    for page in ("cage_receipt", "cage_player", "refund_rake"):
+        assert client.get(reverse(f"admin:{page}", args=[huge])).status_code == 404, page
+
+
 def test_no_list_makes_more_queries_for_more_rows(room, address, clients):
     def queries():
         counts = {}
