@@ -73,6 +73,7 @@ def _deal_at(change: Change, ready_since: datetime) -> datetime:
     starts = ready_since + timedelta(seconds=table.start_seconds or 0)
     if len(change.stays) == table.seats:
         starts = min(starts, change.clock_time)
+    starts = max([starts, *(waiter.held_until for waiter in change.waiters if waiter.held_until)])
     last_ended = table.round and table.round.ended_at
     return max(starts, last_ended + rest) if last_ended else starts
 

@@ -83,7 +83,7 @@ def open_table(*, table_id: int, dealer: Person) -> None:
         table = change.table
         _require(table.status == Table.Status.CLOSED or table.closing, "The table is not closed.")
         if not table.closing:
-            table.status = Table.Status.OPEN
+            table.status, table.fault = Table.Status.OPEN, ""
         table.closing = False
         change.tell("table_opened")
 

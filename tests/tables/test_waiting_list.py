@@ -76,16 +76,30 @@ def test_a_pause_stops_a_hold(room, table):
     assert line(table) == [("di", True)]
 
 
-def test_a_match_is_waited_out_and_a_missed_start_keeps_the_place(room):
-    table = room.backhand(["ada", "bo"], seats=3, start_seconds=5)
+@pytest.fixture
+def next_match(room):
+    """cy waited out a match, and now has a seat held for the next."""
+    table = room.backhand(["ada", "bo"], seats=3, start_seconds=5, hold_seconds=20)
     assert wait(table, "cy").status_code == 200
     assert line(table) == [("cy", False)]
     table.play_match()
     assert line(table) == [("cy", True)]
     table.join("ada")
     table.join("bo")
-    table.deal()
-    assert line(table) == [("cy", False)]
+    return table
+
+
+def test_a_match_waits_for_a_held_seat_and_no_longer(room, next_match):
+    room.wait(19)
+    assert next_match.row.match_id is None
+    room.wait(1)
+    assert next_match.row.match.entrants == 2
+    assert line(next_match) == []
+
+
+def test_a_match_started_early_leaves_the_waiter_in_line(room, next_match):
+    floor.start_match(table_id=next_match.id, dealer=room.staff("dealer"))
+    assert line(next_match) == [("cy", False)]
 
 
 def test_moving_to_the_front_takes_no_held_seat(room, table):

@@ -59,7 +59,9 @@ function seat(view, number, area) {
   const { round, turn } = view;
   const taken = view.seats.find((each) => each.seat === number);
   // The last round stays on show, even for those who have stood up, until somebody else takes the seat.
-  const dealt = round?.players.find((each) => each.seat === number && (!taken || each.player === taken.player));
+  // A match stands everyone up, so after one, whoever is seated is new.
+  const isSame = (each) => each.player === taken.player && !(round.match && view.match === null);
+  const dealt = round?.players.find((each) => each.seat === number && (!taken || isSame(each)));
   const attributes = { style: `--area: ${area}`, "data-seat": number };
   if (!taken && !dealt) return el("li", { ...attributes, class: "seat empty" }, `Seat ${number}`);
 
@@ -119,10 +121,10 @@ function middle(view) {
 
 /** Draw the view inside `parent`, with the viewer's own seat nearest. */
 export function drawTable(parent, view) {
-  const { seat_count, seats, round, turn, status, next_deal } = view;
+  const { seat_count, seats, round, turn, status, next_deal, match } = view;
   const you = view.you && { seat: view.you.seat };
   parent.classList.add("felt-frame");
-  redraw(parent, { seat_count, seats, round, turn, status, next_deal, you }, (shown) => {
+  redraw(parent, { seat_count, seats, round, turn, status, next_deal, match, you }, (shown) => {
     // The table may have had more seats when its last round was played.
     const count = Math.max(seat_count, ...(round?.players ?? []).map((player) => player.seat));
     const drawn = places(count).map((area, n) => seat(shown, (((you?.seat ?? 1) - 1 + n) % count) + 1, area));
