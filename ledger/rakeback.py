@@ -74,6 +74,15 @@ def earned(rake: int, rate_bp: int) -> int:
     return rake * rate_bp // BASIS_POINTS
 
 
+def split(rake: Counter[Place], rate_bp: int) -> dict[Place, int]:
+    """What a day's rake earns, by the place that is charged for it."""
+    # Sorted, so that verification breaks a tie as the payment did.
+    places = sorted(rake, key=lambda place: (place.table, place.game, place.dealer_id or 0))
+    total = earned(rake.total(), rate_bp)
+    parts = apportion(total, {place: rake[place] for place in places}) if total else {}
+    return {place: chips for place, chips in parts.items() if chips}
+
+
 @transaction.atomic
 def set_rate(*, manager: Person, player: Person, rate_bp: int) -> None:
     if manager == player:
@@ -154,8 +163,7 @@ def _enter(due: Due, record: Transaction) -> None:
     RakebackEntry.objects.bulk_create(
         _entry(paid, record, place, chips)
         for paid, places in zip(days, due.days.values(), strict=True)
-        for place, chips in apportion(earned(places.total(), due.rate_bp), places).items()
-        if chips
+        for place, chips in split(places, due.rate_bp).items()
     )
 
 

@@ -1,4 +1,5 @@
 import threading
+from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from datetime import date
 
@@ -9,7 +10,7 @@ from ledger import rakeback
 from ledger.accounts import house_account, wallet
 from ledger.corrections import refund_rake
 from ledger.days import close_days
-from ledger.models import Rakeback, Settlement
+from ledger.models import Rakeback, RakebackEntry, Settlement
 from ledger.refusals import BadInput, NotApplicable, OwnAccount
 from ledger.reports import GROUPINGS, Filters, rake_report, reconciles
 from ledger.verification.rakeback import CHECKS
@@ -164,6 +165,12 @@ def test_a_player_who_becomes_a_manager_is_paid_only_by_another(room, manager):
         ("UPDATE ledger_rakebackentry SET amount = 3 WHERE amount = 4", "does not move the rakeback"),
         ("UPDATE ledger_rakebackentry SET day = '2026-01-05'", "has no rakeback transaction on its day"),
         ("DELETE FROM ledger_rakebackentry", "does not move the rakeback"),
+        ("UPDATE ledger_rakebackentry SET \"table\" = 'oak'", "is not charged where it was earned"),
+        ("UPDATE ledger_rakebackentry SET dealer_id = NULL", "is not charged where it was earned"),
+        (
+            "UPDATE ledger_rakebackentry SET amount = CASE amount WHEN 4 THEN 5 ELSE 11 END WHERE amount > 1",
+            "is not charged where it was earned",
+        ),
         (
             "UPDATE ledger_transaction SET actor_id = (SELECT player_id FROM ledger_rakebackrate)",
             "to the manager",
@@ -175,6 +182,33 @@ def test_verify_finds_rakeback_that_was_altered(room, manager, tampering, found)
     with without_guards():
         sql(tampering)
     assert found in " ".join(room.problems())
+
+
+def test_verify_finds_rakeback_taken_back_from_another_table(manager):
+    pay(manager)
+    refund(manager, 30)
+    with without_guards():
+        sql("UPDATE ledger_rakebackentry SET \"table\" = 'velvet' WHERE amount < 0")
+    [problem] = problems()
+    assert problem.endswith("for 2026-01-05 is not charged where it was earned.")
+
+
+def test_verify_finds_an_entry_of_no_payment(manager):
+    pay(manager)
+    paid = RakebackEntry.objects.first()
+    # Foreign keys are checked only on commit, so the row must be gone by then.
+    with transaction.atomic():
+        stray = RakebackEntry.objects.create(
+            rakeback_id=0, transaction=paid.transaction, day=paid.day, table="oak", game=paid.game, amount=50
+        )
+        assert problems() == [f"Rakeback entry {stray.pk} belongs to no payment."]
+        transaction.set_rollback(True)
+
+
+def test_a_spare_chip_goes_to_the_same_place_however_the_rows_are_read():
+    oak, velvet = rakeback.Place("oak", "backhand", None), rakeback.Place("velvet", "backhand", 7)
+    for places in ([oak, velvet], [velvet, oak]):
+        assert rakeback.split(Counter(dict.fromkeys(places, 6)), rate_bp=2500) == {oak: 2, velvet: 1}
 
 
 def test_verify_finds_a_refund_that_left_its_rakeback_paid(manager, monkeypatch):
