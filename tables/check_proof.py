@@ -11,6 +11,7 @@ import argparse
 import hashlib
 import hmac
 import json
+import re
 import sys
 from collections.abc import Iterator
 from itertools import count
@@ -32,6 +33,13 @@ class Unfair(Exception):
 def expect(what: str, recorded: object, due: object) -> None:
     if recorded != due:
         raise Unfair(f"{what} is {recorded!r}, but should be {due!r}.")
+
+
+def one_seed(text: str) -> str:
+    """With a `|` in it, the room could add a part of its own choosing after it had seen the player's."""
+    if not re.fullmatch(r"[A-Za-z0-9_-]{1,64}", text):
+        raise Unfair(f"{text!r} is not one player's client seed.")
+    return text
 
 
 class Dealer:
@@ -72,6 +80,7 @@ class Dealer:
 
 def check_straight_face(proof: Json, dealer: Dealer) -> None:
     """One player's deck: every card drawn, and that every card laid was in the hand."""
+    one_seed(proof["client_seed"])
     dealer.discards = [card for card in DECK if card[0] not in "JQK"]
     hand: list[str] = []
     for round in proof["rounds"]:
@@ -97,7 +106,10 @@ def check_straight_face(proof: Json, dealer: Dealer) -> None:
 def check_backhand(proof: Json, dealer: Dealer) -> None:
     """A whole match: every card, and that it went to the player whose turn it was."""
     entrants = sorted(proof["entrants"], key=lambda entrant: entrant["seat"])
-    expect("The client seed", proof["client_seed"], "|".join(entrant["client_seed"] for entrant in entrants))
+    # A second entrant in one seat would add to the seed, and never be seen at the table.
+    expect("The number of entrants", len(entrants), len({entrant["seat"] for entrant in entrants}))
+    client_seed = "|".join(one_seed(entrant["client_seed"]) for entrant in entrants)
+    expect("The client seed", proof["client_seed"], client_seed)
     for entrant in entrants:
         expect(f"The hash shown to seat {entrant['seat']!r}", entrant["seed_hash"], proof["seed_hash"])
 

@@ -197,6 +197,36 @@ def test_a_house_that_swaps_the_seed_after_committing_is_caught(room):
     assert "hash" in failure(proof_of(room, "ada", "matches", match))
 
 
+def test_a_house_that_adds_to_a_players_seed_is_caught(room):
+    cash, backhand = room.straight_face(), room.backhand()
+    for table in (cash, backhand):
+        for name in ("ada", "bo"):
+            table.join(name, buy_in=100)
+        table.row.stays.filter(player__username="ada").update(client_seed="mine|chosen")
+        table.deal()
+    match = backhand.row.match
+    backhand.call_off()
+    for proof in (closed_stay_proof(cash), proof_of(room, "ada", "matches", match)):
+        assert "not one player's client seed" in failure(proof, client_seed="mine")
+
+
+def test_a_house_that_adds_the_seed_of_an_entrant_who_never_sat_is_caught(room, monkeypatch):
+    """Three entrants have as many decks as four, so the cards alone would not show it."""
+    honest = shuffle.shuffled
+
+    def with_a_fourth_seed(cards, seeds, number):
+        return honest(cards, shuffle.Seeds(seeds.server, f"{seeds.client}|chosen"), number)
+
+    monkeypatch.setattr(shuffle, "shuffled", with_a_fourth_seed)
+    table = room.backhand(["ada", "bo", "cy"])
+    match = table.row.match
+    table.call_off()
+    proof = proof_of(room, "ada", "matches", match)
+    proof["entrants"].append(proof["entrants"][-1] | {"client_seed": "chosen"})
+    proof["client_seed"] += "|chosen"
+    assert "number of entrants" in failure(proof)
+
+
 def test_a_stays_proof_is_for_its_player_and_auditors_once_it_ends(room):
     table = room.freezeout(["ada", "bo"])
     stay, match, auditor = stay_of(table, "ada"), table.row.match, room.staff("auditor")
