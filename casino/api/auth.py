@@ -5,6 +5,7 @@ from django.contrib.auth import authenticate, user_logged_in
 from django.contrib.auth.hashers import make_password
 from django.contrib.auth.password_validation import validate_password
 from django.core.exceptions import ValidationError
+from django.db import transaction
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers, status
 from rest_framework.exceptions import AuthenticationFailed, PermissionDenied
@@ -17,6 +18,8 @@ from casino.api.tokens import NotEnrolled, issue_token
 from casino.models import User
 from casino.users import create_user
 from ledger.api.fields import Moment, Shape, Text
+
+WRONG = "Wrong username or password."
 
 
 class Credentials(Shape):
@@ -38,7 +41,12 @@ class Token(Shape):
     expiry = Moment()
 
 
+@transaction.atomic
 def _sign_in(user: User) -> Any:
+    # A password changed while the old one was being checked must not leave this token alive.
+    unchanged = User.objects.filter(pk=user.pk, password=user.password, is_active=True)
+    if not unchanged.select_for_update(no_key=True).values_list("pk"):
+        raise AuthenticationFailed(WRONG)
     token, expiry = issue_token(user)
     return Token({"token": token, "expiry": expiry}).data
 
@@ -71,7 +79,7 @@ class LoginView(OpenView):
         # axes marks a lock-out on Django's own request, where its middleware looks for it.
         user = authenticate(request._request, **given)
         if user is None:
-            raise AuthenticationFailed("Wrong username or password.")
+            raise AuthenticationFailed(WRONG)
         if user.is_staff:
             _admit_staff(request, user, code)
         user_logged_in.send(User, request=request._request, user=user)

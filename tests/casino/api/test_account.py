@@ -1,9 +1,11 @@
 import base64
 
 import pytest
+from django.contrib.auth import authenticate
 from django.core.management import call_command
 from rest_framework.test import APIClient
 
+from casino.users import set_active
 from ledger.models import StaffAction
 from tests.support.room import PASSWORD
 
@@ -50,6 +52,23 @@ def test_a_password_reset_in_the_shell_ends_every_token(room, monkeypatch):
     monkeypatch.setattr("getpass.getpass", lambda prompt: NEW)
     call_command("changepassword", "ada")
     assert (works(api), sign_in("ada", NEW).status_code) == (False, 200)
+
+
+@pytest.mark.parametrize("shut_out", ["password", "deactivation"])
+def test_a_sign_in_under_way_gets_no_token_once_the_others_are_ended(room, monkeypatch, shut_out):
+    ada, laptop = room.player("ada"), room.api("ada")
+
+    def overtaken(request, **credentials):
+        user = authenticate(request, **credentials)
+        if shut_out == "password":
+            change(laptop)
+        else:
+            set_active(ada, False, actor=room.staff("manager"), reason="Account stolen")
+        return user
+
+    monkeypatch.setattr("casino.api.auth.authenticate", overtaken)
+    assert sign_in("ada").status_code == 401
+    assert ada.auth_token_set.count() == (1 if shut_out == "password" else 0)
 
 
 def test_a_token_is_no_way_round_the_lock_out(room):
