@@ -28,6 +28,8 @@ SEATING = {
     "quick-draw": ["bot-quin", "bot-rex"],
 }
 PACE_SECONDS = 0.4
+#: Backhand pays only when a match ends, and one table should get there in the demo's first minute.
+QUICKER_SECONDS = {"quick-draw": 0.1}
 RETRY_SECONDS = 2
 REBUY_CHIPS = 5000
 
@@ -76,6 +78,7 @@ class Crew:
     def __init__(self, url: str, slug: str, names: list[str]) -> None:
         http = httpx.Client(base_url=f"{url}/api/v1/", trust_env=False, timeout=30)
         self.path = f"tables/{slug}/"
+        self.pace_seconds = QUICKER_SECONDS.get(slug, PACE_SECONDS)
         self.bots = {name: Client(http, name) for name in names}
         self.watcher = self.bots[names[0]]
         self.cashier = Client(http, CASHIER)
@@ -99,7 +102,7 @@ class Crew:
         with self.watcher.open("GET", f"{self.path}stream/") as stream:
             for line in stream.iter_lines():
                 if line.startswith(":") or (line.startswith("id:") and int(line[3:]) > self.seq):
-                    time.sleep(PACE_SECONDS)
+                    time.sleep(self.pace_seconds)
                     self.step()
 
     def step(self) -> None:

@@ -10,6 +10,9 @@ from casino.demo.room import open_demo_room
 from casino.models import User
 from ledger import cage
 from ledger.models import Transaction
+from tables.games.backhand import Backhand
+from tables.games.engine import Entrant, Opening, next_button, turn_order
+from tables.games.shuffle import Seeds
 from tables.games.strategy import Strategy
 from tables.models import Table
 from tests.support.room import TableStory
@@ -87,6 +90,29 @@ def test_bots_with_empty_wallets_rebuy_and_play_the_next_match(room, crew_at):
     assert room.problems() == []
 
 
+def rounds_and_moves(seeds):
+    """The length of a match between two bots."""
+    carries, button, rounds, moves = {1: None, 2: None}, None, 0, 0
+    while len(carries) > 1:
+        button = next_button(list(carries), button)
+        entrants = tuple(Entrant(seat, 0, carry=carries[seat]) for seat in turn_order(carries, button))
+        game, _ = Backhand.deal(Opening(entrants, seeds=seeds, shuffles=rounds, match_entrants=2))
+        while game.turn:
+            game.play(game.house_move())
+            moves += 1
+        carries, rounds = {seat: game.carry(seat) for seat in game.ranking()}, rounds + 1
+    return rounds, moves
+
+
+def test_hardly_any_first_match_outlasts_the_demos_first_minute(crew_at):
+    """A model, which allows 15 s to start, 0.15 s for a move's requests and a whole sweep for each deal."""
+    table, crew = crew_at("quick-draw")
+    step, rest = crew.pace_seconds + 0.15, table.row.break_seconds + 0.25
+    first_deal = 15 + 2 * step + table.row.start_seconds + 0.25
+    lengths = [rounds_and_moves(Seeds(f"{n:064x}", "a|b")) for n in range(2000)]
+    assert sum(first_deal + moves * step + (rounds - 1) * rest > 60 for rounds, moves in lengths) <= 4
+
+
 def test_bots_come_back_from_being_away_and_from_expired_tokens(room, crew_at):
     table, crew = crew_at("velvet")
     run(table, crew, until=lambda: len(table.stacks) == 3)
@@ -102,7 +128,7 @@ def test_bots_look_at_the_table_only_for_news_or_a_keep_alive(crew_at, monkeypat
     # One joins at the keep-alive, and one at the news of that. The other two events are already known.
     lines = [": keep-alive", f"id: {seq}", "data: {}", f"id: {seq + 1}", "data: {}", f"id: {seq + 1}"]
     stream, ask = httpx.Response(200, text="\n".join(lines)), crew.watcher.open
-    monkeypatch.setattr(bots, "PACE_SECONDS", 0)
+    crew.pace_seconds = 0
     monkeypatch.setattr(
         crew.watcher,
         "open",
