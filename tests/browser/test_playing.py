@@ -84,6 +84,8 @@ def test_two_people_play_straight_face_to_a_payout(newcomer, size):
     ada.page.get_by_label("Bet", exact=True).fill("40")
     assert ada.fits_the_screen()
     ada.press("Bet 40")
+    # The second half of a double click makes no move.
+    bo.button("Fold").dispatch_event("click", {"detail": 2})
     bo.press("Call 40")
     ada.press("Check")
     bo.press("Check")

@@ -22,6 +22,10 @@ export const chipsField = (label, attributes) => field(label, { type: "number", 
 export function form(attributes, work, ...children) {
   const note = el("p", { class: "note", role: "alert" });
   const element = el("form", attributes, children, note);
+  // The answer to a first click can come before the second, and put another move under the pointer.
+  element.addEventListener("click", (event) => {
+    if (event.detail > 1 && event.target.closest("button")?.type === "submit") event.preventDefault();
+  });
   element.addEventListener("submit", async (event) => {
     event.preventDefault();
     if (element.ariaBusy) return;
