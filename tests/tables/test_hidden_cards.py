@@ -1,18 +1,17 @@
 """Who sees which cards. Each test reads every answer that the viewer can get, and looks for cards in it."""
 
 import itertools
-import re
 
 import pytest
 
 from tables.games.cards import SHORT_DECK
 from tables.games.shuffle import Seeds, shuffled
 from tables.models import Profile, Stay
+from tests.tables.sight import cards_named
 
 pytestmark = pytest.mark.usefixtures("fixed_seeds")
 
 STAFF = ["dealer", "cashier", "manager", "superuser"]
-CARD = re.compile(r'"([A2-9TJQK][CDHS])"')
 
 
 def everything_served(room, table, user):
@@ -27,7 +26,7 @@ def everything_served(room, table, user):
 
 
 def cards_seen(room, table, user):
-    return set(CARD.findall(everything_served(room, table, user)))
+    return set(cards_named(everything_served(room, table, user)))
 
 
 def laid(table, user):
@@ -133,7 +132,7 @@ def test_refused_lay_names_no_card(room, caplog):
     move = {"turn": table.row.turn_id, "action": "lay", "cards": [card, card]}
     answer = room.api("ada").post(f"{table.url}actions/", move)
     assert answer.json()["errors"][0]["code"] == "illegal_action"
-    assert not re.search(r"\b[A2-9T][CDHS]\b", answer.text + caplog.text)
+    assert cards_named(answer.text + caplog.text) == []
 
 
 def test_backhand_shows_everyone_the_cards_dealt_and_nothing_of_the_shoe(room):
