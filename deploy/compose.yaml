@@ -58,12 +58,12 @@ services:
 
   worker:
     <<: *room
-    command: celery --app casino.celery worker --concurrency 2 --without-gossip --without-mingle --without-heartbeat
+    command: celery --app casino.celery --skip-checks worker --concurrency 2 --without-gossip --without-mingle --without-heartbeat
     deploy: { replicas: 2 }
 
   beat:
     <<: *room
-    command: celery --app casino.celery beat
+    command: celery --app casino.celery --skip-checks beat
 
   nginx:
     image: nginx:stable

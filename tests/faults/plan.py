@@ -20,7 +20,7 @@ KINDS = [
     ("kill", ("postgresql",)),
 ]
 SHORT_RUN_SEED = 2
-MOST_AT_ONCE = 6
+MOST_AT_ONCE = 8
 #: Long enough for any doubling pause between retries to outgrow the time allowed for recovery.
 LONG_OUTAGE_SECONDS = 35
 WAVES_PER_LONG_OUTAGE = 20
@@ -56,10 +56,11 @@ def cluster_waves(seed, count):
             faults.append(Fault(act, chance.choice(targets), chance.uniform(0, 0.5)))
     faults, waves, long_outages = faults[:count], [], 0
     while faults:
-        size, chosen = chance.randint(2, MOST_AT_ONCE), {}
+        size, chosen = chance.randint(4, MOST_AT_ONCE), {}
         for fault in list(faults):
             if len(chosen) < size and fault.target not in chosen:
-                chosen[fault.target] = fault
+                # A flush leaves Redis up, for another fault to strike.
+                chosen[fault if fault.act == "flush" else fault.target] = fault
                 faults.remove(fault)
         hold_seconds = chance.uniform(0.2, 2)
         store = ("redis", "postgresql")[long_outages % 2]

@@ -148,7 +148,7 @@ class Cluster(Installation):
         return self.add(name, command("worker"), _has_printed("[queues]"))
 
     def add_beat(self, name="beat"):
-        return self.add(name, command("beat"), _has_printed("is starting"))
+        return self.add(name, command("beat"), _has_printed("maxinterval"))
 
     def add_nginx(self):
         ports = self.ports
