@@ -1,13 +1,10 @@
 """Answering at once while the database is known to be down."""
 
-from collections.abc import Callable
-
 from django.http import HttpRequest, HttpResponse
 
 from casino import postgresql
+from casino.api.limits import View
 from casino.error_pages import database_unavailable
-
-View = Callable[[HttpRequest], HttpResponse]
 
 #: Health checks and metrics are not among them: they have their own account of an outage to give.
 NEEDING_THE_DATABASE = ("/api/", "/admin/", "/welcome/")

@@ -1,12 +1,11 @@
 """Seeing the client behind a proxy, so that everything after this can rely on REMOTE_ADDR."""
 
-from collections.abc import Callable
 from ipaddress import IPv4Address, IPv6Address, ip_address
 
 from django.conf import settings
 from django.http import HttpRequest, HttpResponse
 
-View = Callable[[HttpRequest], HttpResponse]
+from casino.api.limits import View
 
 
 def see_through_proxies(get_response: View) -> View:
