@@ -192,6 +192,7 @@ CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
 CELERY_WORKER_HIJACK_ROOT_LOGGER = False
 # Otherwise a prefork worker closes the whole connection pool around every task.
 CELERY_DB_REUSE_MAX = 1000
+CELERY_WORKER_POOL = "casino.prefork:TaskPool"
 # Every job finds its own work in the database, so beat has nothing to remember.
 CELERY_BEAT_SCHEDULER = "celery.beat:Scheduler"
 

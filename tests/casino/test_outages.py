@@ -1,19 +1,23 @@
 """Answers and retries during an outage. `make faults` has real ones."""
 
+import os
+from types import SimpleNamespace
+
 import pytest
+from celery.concurrency import get_implementation
 from django.db import OperationalError
+from kombu.asynchronous import Hub
 from kombu.exceptions import OperationalError as BrokerError
 
 from casino.celery import app
-from tests.support.api import refusal
 
 
-def test_request_does_not_wait_for_a_database_known_to_be_down(api, monkeypatch, django_assert_num_queries):
-    ada = api("ada")
+def test_request_does_not_wait_for_a_database_known_to_be_down(client, monkeypatch):
     monkeypatch.setattr("casino.postgresql.is_down", lambda: True)
-    with django_assert_num_queries(0):
-        assert refusal(ada.get("me/")) == (503, "unavailable")
-        assert ada.get("/admin/").status_code == 503
+    # This test has no database, so any query would fail it.
+    answer = client.get("/api/v1/me/", headers={"Authorization": "Bearer abc123"})
+    assert (answer.status_code, answer.json()["errors"][0]["code"]) == (503, "unavailable")
+    assert client.get("/admin/").status_code == 503
 
 
 @pytest.mark.parametrize(("error", "status"), [(OperationalError, 503), (KeyError, 500)])
@@ -38,3 +42,17 @@ def test_pause_between_tries_at_a_lost_broker_does_not_grow(monkeypatch):
         with pytest.raises(BrokerError):
             broker.ensure_connection(lambda error, pause: pauses.append(pause), 5)
     assert pauses == [1] * 5
+
+
+def test_worker_reconnects_with_a_child_that_is_dead_but_not_yet_reaped():
+    pool_class = get_implementation(app.conf.worker_pool).Pool
+    pool, hub = pool_class.__new__(pool_class), Hub()
+    sentinel, other_end = os.pipe()
+    child = SimpleNamespace(_popen=SimpleNamespace(sentinel=sentinel))
+    for _ in ("connecting", "reconnecting"):
+        pool._track_child_process(child, hub)
+        assert len(hub.readers) == 1
+        pool._untrack_child_process(child, hub)
+    hub.close()
+    os.close(sentinel)
+    os.close(other_end)
