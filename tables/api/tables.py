@@ -127,12 +127,15 @@ class TableViewSet(GenericViewSet[Table]):
 
     def _change(self, slug: str, service: Callable[..., object], **arguments: Any) -> Response:
         table_id, player = self._id(slug), caller(self.request)
+        viewer, view = viewing.Viewer(player), None
 
         def work() -> None:
+            nonlocal view
             service(table_id=table_id, player=player, **arguments)
+            # Built before the table is unlocked, so that it shows this change and no later one.
+            view = viewing.table_view(slug, viewer)
 
-        # The view is built before the table is unlocked, so that it shows this change and no later one.
         with atomic_unless_refused():
             once_per_key(self.request, work)
-            view = viewing.table_view(slug, viewing.Viewer(player))
-        return Response(view)
+        # A repeated request took no lock, so its view needs a snapshot of its own.
+        return Response(view or viewing.table_view(slug, viewer))
