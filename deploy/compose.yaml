@@ -49,7 +49,7 @@ services:
 
   web:
     <<: *room
-    command: gunicorn casino.wsgi --threads 4 --keep-alive 75 --forwarded-allow-ips= --no-control-socket
+    command: gunicorn casino.wsgi --preload --threads 4 --keep-alive 75 --forwarded-allow-ips= --no-control-socket
 
   streams:
     <<: *room
