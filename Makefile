@@ -2,13 +2,17 @@ PYTHON ?= python3
 BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint requirements.lock
 
+# The tests start the product dozens of times, and would compile it anew for each.
+unexport PYTHONDONTWRITEBYTECODE
+
 .PHONY: demo test faults lint lock bench-audit
 
 demo: .venv/installed
 	$(BIN)/casino demo $(ARGS)
 
+# Four processes even on two cores, since many tests wait for a server.
 test: .venv/installed-dev
-	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile $(ARGS)
+	$(BIN)/pytest --numprocesses 4 --dist loadfile $(ARGS)
 
 faults: .venv/installed-dev
 	$(BIN)/python -m tests.faults $(ARGS)
