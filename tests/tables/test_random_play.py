@@ -16,6 +16,7 @@ from ledger.refusals import Refusal
 from tables import viewing
 from tables.games.engine import Move
 from tables.models import Stay
+from tables.verification import pots_hold_only_live_stakes, stacks_belong_to_seated_players
 from tests.tables.sight import RoundSight, cards_in, unrevealed_seeds
 
 RUNS = int(os.environ.get("RANDOM_PLAY_RUNS", "7"))
@@ -37,7 +38,11 @@ class RandomPlay(RuleBasedStateMachine):
         self.savepoint = transaction.savepoint()
 
     def teardown(self):
-        transaction.savepoint_rollback(self.savepoint)
+        try:
+            # Once is enough for the journal and the settlements, since no step can rewrite them.
+            assert self.room.problems() == []
+        finally:
+            transaction.savepoint_rollback(self.savepoint)
 
     @initialize(seed=st.integers(0, 2**32))
     def open_the_room(self, seed):
@@ -152,7 +157,7 @@ class RandomPlay(RuleBasedStateMachine):
     def every_chip_is_accounted_for(self):
         in_the_room = Account.objects.filter(kind__in=["wallet", "stack", "pot", "rake"])
         assert in_the_room.aggregate(chips=Sum("balance"))["chips"] == CHIPS * len(PLAYERS)
-        assert self.room.problems() == []
+        assert [*pots_hold_only_live_stakes(), *stacks_belong_to_seated_players()] == []
 
     @invariant()
     def no_table_is_faulted_or_stuck(self):
