@@ -19,14 +19,31 @@ hypothesis.settings.load_profile("seeded")
 
 OPENING_TIME = datetime(2026, 1, 5, 20, 0, tzinfo=UTC)
 
+#: Searches, and tests that mostly wait on servers. CI runs them on both databases.
+LONG = (
+    "tests/audit/test_daily_verification.py",
+    "tests/audit/test_replay.py",
+    "tests/casino/api/test_fuzzing.py",
+    "tests/casino/test_admin_access.py",
+    "tests/casino/test_demo.py",
+    "tests/casino/test_streams.py",
+    "tests/faults/",
+    "tests/tables/test_races.py",
+    "tests/tables/test_random_play.py",
+    "tests/test_documented_bot.py",
+)
+
 
 def pytest_addoption(parser):
+    parser.addoption("--long", action="store_true", help="run the long tests too")
     parser.addoption("--forbid-skips", action="store_true", help="count a skipped test as a failure")
 
 
 def pytest_runtest_setup(item):
+    if (long := next(filter(item.nodeid.startswith, LONG), None)) and not item.config.getoption("--long"):
+        pytest.skip(f"{long} is long: run `make test ARGS=--long`")
     if item.get_closest_marker("postgresql") and connection.vendor != "postgresql":
-        pytest.skip("needs PostgreSQL: run `.ci/with-servers make test`")
+        pytest.skip("needs PostgreSQL: run `.ci/with-servers make test ARGS=--long`")
 
 
 @pytest.hookimpl(wrapper=True)
