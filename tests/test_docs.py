@@ -68,11 +68,11 @@ def test_environment_variables_are_those_that_the_settings_read():
 
 @pytest.mark.parametrize("section", KEYS)
 def test_room_file_keys_are_those_that_are_read(section):
-    assert set(rows("settings.md", section.capitalize())) == set(KEYS[section])
+    assert set(rows("room-file.md", section.capitalize())) == set(KEYS[section])
 
 
 def test_room_file_defaults_are_true():
-    listed = rows("settings.md", "Schedules") | rows("settings.md", "Tables")
+    listed = rows("room-file.md", "Schedules") | rows("room-file.md", "Tables")
     defaults = {
         **dict.fromkeys([*REQUIRED["schedules"], *REQUIRED["tables"]]),
         **OPTIONAL_SETTINGS,

@@ -35,12 +35,15 @@ def lease_due_tables() -> list[int]:
     return ids
 
 
-def advance(*, table_id: int) -> None:
-    """Do what is due. It looks again under the lock, so a late or doubled call does nothing."""
+def advance(*, table_id: int) -> timedelta | None:
+    """Do what is due, and give how late it was. It checks under the lock, so a doubled call does nothing."""
+    lateness = None
     # A fault has been logged and has paused the table, and there is nobody here to tell.
     with suppress(TablePaused), changing(table_id) as change:
-        if _has_come(change, change.table.deadline):
+        if (deadline := change.table.deadline) and _has_come(change, deadline):
+            lateness = change.now - deadline
             _act(change)
+    return lateness
 
 
 def _act(change: Change) -> None:
