@@ -1,9 +1,14 @@
-"""One phase of no-limit betting."""
+"""One phase of betting, under any of the limits."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from tables.games.engine import Event, Move, Option
+import msgspec
+
+from tables.games.engine import FIXED_LIMIT, NO_LIMIT, POT_LIMIT, Event, Move, Option
+
+#: The most raises in a fixed-limit phase. The first bet is one, and so is a short all-in.
+FIXED_RAISES = 4
 
 
 @dataclass(slots=True, repr=False)
@@ -20,15 +25,19 @@ class Bettor:
         return not self.folded and self.stack > 0
 
 
-@dataclass(slots=True)
-class Betting:
-    """The bet to match, and the size of a full raise, which starts at the ante.
+class Betting(msgspec.Struct, omit_defaults=True):
+    """The size of a full raise, and the bet to match. Each limit stores only the fields that it needs.
 
     The methods take the bettors in turn order.
     """
 
     full_raise: int
-    current: int = 0
+    current: int
+    limit: str = NO_LIMIT
+    #: Under a pot limit, all that has been staked in the round.
+    pot: int = 0
+    #: Under a fixed limit, how many there have been in this phase.
+    raises: int = 0
 
     def next_to_act(self, bettors: Sequence[Bettor], after: Bettor | None = None) -> Bettor | None:
         """Whose turn it is, or None when the phase is over."""
@@ -42,15 +51,23 @@ class Betting:
     def legal(self, bettors: Sequence[Bettor], bettor: Bettor) -> list[Option]:
         options = [Option("fold"), Option("call", amount=self.to_call(bettor))]
         if self._may_raise(bettors, bettor):
-            most = bettor.bet + bettor.stack
+            most = self._most(bettor)
             options.append(Option("raise", min=min(self.current + self.full_raise, most), max=most))
         return options
+
+    def _most(self, bettor: Bettor) -> int:
+        all_in = bettor.bet + bettor.stack
+        if self.limit == POT_LIMIT:
+            return min(self.current + self.pot + self.to_call(bettor), all_in)
+        if self.limit == FIXED_LIMIT:
+            return min(self.current + self.full_raise, all_in)
+        return all_in
 
     def to_call(self, bettor: Bettor) -> int:
         return min(self.current - bettor.bet, bettor.stack)
 
     def _may_raise(self, bettors: Sequence[Bettor], bettor: Bettor) -> bool:
-        if bettor.bet + bettor.stack <= self.current:
+        if bettor.bet + bettor.stack <= self.current or self.raises == FIXED_RAISES:
             return False
         # Whoever has acted and still has chips had matched the bet of that moment.
         if bettor.acted and self.current - bettor.bet < self.full_raise:
@@ -70,9 +87,13 @@ class Betting:
             assert move.amount is not None
             self.full_raise = max(self.full_raise, move.amount - self.current)
             self.current = move.amount
+            if self.limit == FIXED_LIMIT:
+                self.raises += 1
         chips = self.to_call(bettor)
         bettor.stack -= chips
         bettor.bet += chips
+        if self.limit == POT_LIMIT:
+            self.pot += chips
         return Event(
             "raised" if move.action == "raise" else "called",
             bettor.seat,

@@ -15,6 +15,11 @@ Json = dict[str, Any]
 CASH = "cash"
 FREEZEOUT = "freezeout"
 
+NO_LIMIT = "no_limit"
+POT_LIMIT = "pot_limit"
+FIXED_LIMIT = "fixed_limit"
+LIMITS = (NO_LIMIT, POT_LIMIT, FIXED_LIMIT)
+
 
 class IllegalMove(Exception):
     """The message says what is allowed, and names no card."""
@@ -38,7 +43,8 @@ class Option:
 
     def __str__(self) -> str:
         if self.min is not None:
-            return f"{self.action} to between {self.min} and {self.max}"
+            bounds = self.min if self.min == self.max else f"between {self.min} and {self.max}"
+            return f"{self.action} to {bounds}"
         return self.action if self.amount is None else f"{self.action} {self.amount}"
 
     def allows(self, move: Move) -> bool:
@@ -85,6 +91,8 @@ class Opening:
     seeds: Seeds | None = None
     shuffles: int = 0
     match_entrants: int = 0
+    #: One of `LIMITS`. A game with no betting ignores it.
+    limit: str = NO_LIMIT
 
 
 class Engine(ABC):
@@ -94,7 +102,7 @@ class Engine(ABC):
     name: ClassVar[str]
     #: Goes up when the same opening and moves would play out differently.
     rules_version: ClassVar[int]
-    #: Goes up when the fields change; `load` must then still read the older shapes.
+    #: Goes up when a round that is already stored would be dumped differently; `load` must still read it.
     state_version: ClassVar[int]
     max_seats: ClassVar[int]
     #: The first is the default.

@@ -9,7 +9,10 @@ from tables.games.betting import Betting, Bettor
 from tables.games.cards import SHORT_DECK, Card, spoken
 from tables.games.engine import (
     CASH,
+    FIXED_LIMIT,
     FREEZEOUT,
+    LIMITS,
+    POT_LIMIT,
     Engine,
     Entrant,
     Event,
@@ -102,13 +105,17 @@ class StraightFace(Engine):
 
     @classmethod
     def deal(cls, opening: Opening) -> tuple[Self, list[Event]]:
+        if opening.limit not in LIMITS:
+            raise ValueError(f"The limit must be one of {', '.join(LIMITS)}.")
         players = [
             Player(entrant.seat, entrant.stack, deck=msgspec.convert(entrant.carry or {}, Deck))
             for entrant in opening.entrants
         ]
         events = [player.pay_ante(opening.ante) for player in players]
+        pot = sum(ante.stakes for ante in events) if opening.limit == POT_LIMIT else 0
+        betting = Betting(full_raise=opening.ante, current=0, limit=opening.limit, pot=pot)
         events += [player.refill(entrant) for player, entrant in zip(players, opening.entrants, strict=True)]
-        return cls(opening.ante, players, Betting(opening.ante), turn=players[0].seat), events
+        return cls(opening.ante, players, betting, turn=players[0].seat), events
 
     def legal(self) -> list[Option]:
         if self.turn is None:
@@ -166,7 +173,9 @@ class StraightFace(Engine):
         return events
 
     def _clear_bets(self) -> None:
-        self.betting = Betting(self.ante)
+        limit = self.betting.limit
+        antes = 2 if limit == FIXED_LIMIT and self.phase == SECOND_BETTING else 1
+        self.betting = Betting(full_raise=antes * self.ante, current=0, limit=limit, pot=self.betting.pot)
         for player in self.players:
             player.bet = 0
             player.acted = False

@@ -38,18 +38,18 @@ def random_move(game, chance):
     return Move(option.action)
 
 
-def straight_face(stacks, *, ante=10, carries=None):
+def straight_face(stacks, *, ante=10, carries=None, limit="no_limit"):
     """A round just dealt to seats 1, 2, ... Seat 1 has the cards of the first case in `shuffles.json`."""
     entrants = tuple(
         Entrant(seat, stack, SEEDS if seat == 1 else Seeds(SEEDS.server, f"seat-{seat}"), carry)
         for seat, (stack, carry) in enumerate(zip(stacks, carries or [None] * len(stacks), strict=True), 1)
     )
-    return StraightFace.deal(Opening(entrants, ante))
+    return StraightFace.deal(Opening(entrants, ante, limit=limit))
 
 
-def betting(stacks, *, ante=10):
+def betting(stacks, *, ante=10, limit="no_limit"):
     """A round in which everyone has laid their best."""
-    game, _ = straight_face(stacks, ante=ante)
+    game, _ = straight_face(stacks, ante=ante, limit=limit)
     for _ in stacks:
         game.play(game.house_move())
     return game

@@ -11,7 +11,7 @@ import msgspec
 import pytest
 
 from tables.games.cards import FULL_DECK, SHORT_DECK
-from tables.games.engine import Entrant, IllegalMove, Move, Opening, next_button, turn_order
+from tables.games.engine import LIMITS, Entrant, IllegalMove, Move, Opening, next_button, turn_order
 from tables.games.registry import GAMES
 from tables.games.shuffle import Seeds
 from tests.tables.games.stories import SEEDS, random_move, through_json
@@ -28,7 +28,8 @@ def random_opening(engine, chance):
         Entrant(seat, chance.randint(1, 300), Seeds(chance.randbytes(32).hex(), "ada"))
         for seat in turn_order(seats, seats[0])
     )
-    return Opening(entrants, 10, Seeds(chance.randbytes(32).hex(), "ada|bo"), match_entrants=len(seats))
+    seeds = Seeds(chance.randbytes(32).hex(), "ada|bo")
+    return Opening(entrants, 10, seeds, match_entrants=len(seats), limit=chance.choice(LIMITS))
 
 
 def steps(engine, opening, chance):
