@@ -15,7 +15,7 @@ from casino.models import name_key
 from casino.roles import ROLES
 from ledger.models import MAX_CHIPS
 from ledger.rake import ROUNDINGS
-from tables.games.engine import CASH, FREEZEOUT
+from tables.games.engine import CASH, FREEZEOUT, LIMITS
 from tables.games.registry import GAMES
 from tables.models.table import OPTIONAL_SETTINGS, PACE_SETTINGS
 
@@ -33,11 +33,17 @@ KEYS: dict[str, dict[str, type]] = {
     "tables": {
         **dict.fromkeys(["name", "game", "format", "schedule"], str),
         **dict.fromkeys(["seats", *OPTIONAL_SETTINGS, *PACE_SETTINGS], int),
+        "limit": str,
     },
     "users": {"password": str, "chips": int, "roles": list, "bot": bool},
 }
 REQUIRED = {"schedules": ["rate_bp"], "tables": ["game", "seats", "schedule"], "users": []}
-CHOICES = {"rounding": list(ROUNDINGS), "game": list(GAMES), "format": [CASH, FREEZEOUT]}
+CHOICES = {
+    "rounding": list(ROUNDINGS),
+    "game": list(GAMES),
+    "format": [CASH, FREEZEOUT],
+    "limit": list(LIMITS),
+}
 EXPECTED = {
     int: "a whole number, without quotes",
     str: "text in quotes",

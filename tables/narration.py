@@ -19,6 +19,7 @@ SENTENCES = {
     "round_started": "Round {round} is dealt, with the button at seat {button}.",
     "turn_started": "{player} to move.",
     "turn_extended": "The clock is reset for {player}.",
+    "time_bank_started": "{player} is using their time bank.",
     "clock_called": "The dealer calls the clock on {player}.",
     "dealer_moved": "The dealer makes the move that {player} called.",
     "round_finished": "Round {round} is over.",

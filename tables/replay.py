@@ -5,6 +5,7 @@ What is wrong is told by round and by kind, and never with a card, a seed or an 
 
 from collections import Counter
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 import msgspec
@@ -14,7 +15,7 @@ from ledger.models import ScheduleVersion, TransactionKind
 from ledger.pots import Stake, divide
 from ledger.rake import RakeTerms
 from tables.games import engine
-from tables.games.engine import Engine, Entrant, IllegalMove, Json, Move, Opening, turn_order
+from tables.games.engine import NO_LIMIT, Engine, Entrant, IllegalMove, Json, Move, Opening, turn_order
 from tables.games.shuffle import Seeds, seed_hash
 from tables.models import Event, Match, Round, Stay, Table
 from tables.round_records import Record, entrants_of, round_records
@@ -179,8 +180,16 @@ class TableReplay:
             if match
             else Opening(tuple(entrants), round.ante)
         )
-        _require(_same(stored, opening), "does not begin with its own ante, seeds and shuffles")
-        return opening
+        _require(
+            _same(stored, replace(opening, limit=stored.limit)),
+            "does not begin with its own ante, seeds and shuffles",
+        )
+        # The table's limit may have changed since, so the witness is what the players were told.
+        told = next(
+            (data.get("limit") for type, _, data, _ in record.events if type == "round_started"), None
+        )
+        _require(stored.limit == (told or NO_LIMIT), "was not played under the limit that was announced")
+        return stored
 
     def _in_match(
         self, match: Match, round: Round, stored: Opening, entrants: tuple[Entrant, ...]

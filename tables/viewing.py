@@ -1,6 +1,7 @@
 """What a viewer sees, built up from what they may see. Every page, answer and event comes through here."""
 
 import logging
+import math
 from collections.abc import Callable
 from dataclasses import asdict
 from functools import cached_property
@@ -119,6 +120,7 @@ def _seat_view(stay: Stay) -> Json:
         "stack": stay.stack.balance,
         "away": stay.is_away,
         "leaving": stay.leaving,
+        "time_bank_seconds": math.ceil(stay.time_bank.total_seconds()) if stay.time_bank else 0,
         "bot": hasattr(stay.player, "profile") and stay.player.profile.is_bot,
     }
 
@@ -142,7 +144,8 @@ def _turn_view(table: Table) -> Json | None:
     if table.turn_seat is None:
         return None
     deadline = table.turn_deadline if table.status == Table.Status.OPEN else None
-    return {"id": table.turn_id, "seat": table.turn_seat, "deadline": deadline}
+    on_bank = table.turn_clock == Table.TurnClock.BANK
+    return {"id": table.turn_id, "seat": table.turn_seat, "deadline": deadline, "on_time_bank": on_bank}
 
 
 def _own_view(table: Table, stay: Stay, round: Round | None, game: Engine | None) -> Json:

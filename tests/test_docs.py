@@ -15,7 +15,7 @@ from ledger.refusals import BadInput, NotApplicable, Refusal
 from tables.games.cards import FULL_DECK, SHORT_DECK
 from tables.games.shuffle import Seeds, shuffled
 from tables.games.totals import total
-from tables.models.table import OPTIONAL_SETTINGS, Table
+from tables.models.table import OPTIONAL_SETTINGS, PACE_SETTINGS, Table
 
 ROOT = Path(__file__).parent.parent
 README = ROOT / "README.md"
@@ -76,7 +76,7 @@ def test_room_file_defaults_are_true():
     defaults = {
         **dict.fromkeys([*REQUIRED["schedules"], *REQUIRED["tables"]]),
         **OPTIONAL_SETTINGS,
-        **{key: getattr(Table(), key) for key in ("turn_seconds", "break_seconds")},
+        **{key: getattr(Table(), key) for key in PACE_SETTINGS},
         **{
             key: getattr(ScheduleVersion(), key)
             for key in KEYS["schedules"]

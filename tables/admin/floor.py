@@ -14,13 +14,14 @@ from ledger.snapshot import snapshot
 from tables import viewing
 from tables.games.engine import Json
 from tables.models import Table
-from tables.services.clock import OUTAGE
+from tables.services.change import OUTAGE
 
 
 def stakes_in_words(table: Table) -> str:
     buy_in = f"{table.min_buy_in:,} to {table.max_buy_in:,}" if table.is_cash else f"{table.buy_in:,}"
-    ante = f"ante {table.ante:,}, " if table.ante else ""
-    return f"{table.engine.name}, {table.format}: {ante}buy-in {buy_in}"
+    betting = f"{table.limit.replace('_', ' ')}, ante {table.ante:,}, " if table.limit else ""
+    bank = f", time bank {table.time_bank_seconds:,} s" if table.time_bank_seconds else ""
+    return f"{table.engine.name}, {table.format}: {betting}buy-in {buy_in}{bank}"
 
 
 def trouble(table: Table, now: datetime) -> str:

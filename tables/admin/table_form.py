@@ -26,6 +26,8 @@ class TableForm(forms.ModelForm[Table]):
         help_texts = {
             "seats": " ".join(f"{engine.name} seats 2 to {engine.max_seats}." for engine in GAMES.values()),
             "ante": "What everyone dealt in pays, and the least raise.",
+            "limit": "Pot limit: a raise is at most the pot after calling. "
+            "Fixed limit: one ante in the first betting and two in the second, four times a phase at most.",
             "max_buy_in": "Also the most that a stack can be topped up to.",
             "buy_in": "The same for every entrant.",
             "turn_seconds": "The time to move, after which the house moves for the player.",
@@ -38,8 +40,11 @@ class TableForm(forms.ModelForm[Table]):
         super().__init__(*args, **kwargs)
         if "game" in self.fields:
             self.fields["game"].widget.attrs["data-settings"] = json.dumps(_settings_by_game())
+        if isinstance(limit := self.fields.get("limit"), forms.ChoiceField):
+            # Without the blank choice, which would only be another way to say no limit.
+            limit.choices = Table._meta.get_field("limit").choices or []
         for name, default in OPTIONAL_SETTINGS.items():
-            if name in self.fields and default is not None:
+            if name in self.fields and isinstance(default, int):
                 self.fields[name].widget.attrs["placeholder"] = default
 
     def _post_clean(self) -> None:

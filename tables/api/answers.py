@@ -19,7 +19,7 @@ from ledger.rake import ROUNDINGS
 from tables import models
 from tables.api.requests import ACTIONS
 from tables.event_types import EVENT_TYPES
-from tables.games.engine import CASH, FREEZEOUT
+from tables.games.engine import CASH, FREEZEOUT, LIMITS
 from tables.games.registry import GAMES
 
 PHASES = [phase for engine in GAMES.values() for phase in engine.phases]
@@ -48,6 +48,9 @@ class Seat(Shape):
     stack = IntegerField(help_text="Leaves out what is already in the pot.")
     away = BooleanField()
     leaving = BooleanField()
+    time_bank_seconds = IntegerField(
+        help_text="What the player has left, rounded up. A running bank is charged when its turn ends."
+    )
     bot = BooleanField(help_text="One of the room's own bots.")
 
 
@@ -69,6 +72,7 @@ class LobbyTable(Shape):
     dealer = CharField(allow_null=True)
     seat_count = IntegerField()
     ante = IntegerField(allow_null=True)
+    limit = ChoiceField(LIMITS, allow_null=True)
     min_buy_in = IntegerField(allow_null=True)
     max_buy_in = IntegerField(allow_null=True)
     buy_in = IntegerField(allow_null=True)
@@ -77,6 +81,7 @@ class LobbyTable(Shape):
     ante_doubles_rounds = IntegerField(allow_null=True)
     rejoin_seconds = IntegerField(allow_null=True)
     turn_seconds = IntegerField()
+    time_bank_seconds = IntegerField(help_text="What a player gets on sitting down, for the whole stay.")
     break_seconds = IntegerField()
     hold_seconds = IntegerField()
     rake = Rake()
@@ -183,6 +188,7 @@ class Turn(Shape):
     id = IntegerField(help_text="Never reused at a table.")
     seat = IntegerField()
     deadline = DateTimeField(allow_null=True, help_text="Null while the table is paused.")
+    on_time_bank = BooleanField(help_text="Whether the deadline is the end of the player's time bank.")
 
 
 class LegalMove(Shape):

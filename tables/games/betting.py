@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import msgspec
 
-from tables.games.engine import FIXED_LIMIT, NO_LIMIT, POT_LIMIT, Event, Move, Option
+from tables.games.engine import FIXED_LIMIT, POT_LIMIT, Event, Move, Option
 
 #: The most raises in a fixed-limit phase. The first bet is one, and so is a short all-in.
 FIXED_RAISES = 4
@@ -33,7 +33,8 @@ class Betting(msgspec.Struct, omit_defaults=True):
 
     full_raise: int
     current: int
-    limit: str = NO_LIMIT
+    #: None for no limit, because msgspec tells a default by identity, and would store an equal string.
+    limit: str | None = None
     #: Under a pot limit, all that has been staked in the round.
     pot: int = 0
     #: Under a fixed limit, how many there have been in this phase.

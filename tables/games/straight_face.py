@@ -12,6 +12,7 @@ from tables.games.engine import (
     FIXED_LIMIT,
     FREEZEOUT,
     LIMITS,
+    NO_LIMIT,
     POT_LIMIT,
     Engine,
     Entrant,
@@ -113,7 +114,8 @@ class StraightFace(Engine):
         ]
         events = [player.pay_ante(opening.ante) for player in players]
         pot = sum(ante.stakes for ante in events) if opening.limit == POT_LIMIT else 0
-        betting = Betting(full_raise=opening.ante, current=0, limit=opening.limit, pot=pot)
+        limit = None if opening.limit == NO_LIMIT else opening.limit
+        betting = Betting(full_raise=opening.ante, current=0, limit=limit, pot=pot)
         events += [player.refill(entrant) for player, entrant in zip(players, opening.entrants, strict=True)]
         return cls(opening.ante, players, betting, turn=players[0].seat), events
 

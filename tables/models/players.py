@@ -47,6 +47,8 @@ class Stay(models.Model):
     carry = models.JSONField(null=True)
 
     timeouts = models.PositiveSmallIntegerField(default=0, help_text="In a row.")
+    #: What is left of it, as last charged.
+    time_bank = models.DurationField(null=True)
     away_since = models.DateTimeField(null=True)
     leaving = models.BooleanField(default=False)
     #: Set when a dealer has told the player to leave, which sitting in does not take back.

@@ -7,7 +7,7 @@ from django.db import models
 from django.db.models import Q
 
 from ledger.models import Account, Schedule
-from tables.games.engine import CASH, FREEZEOUT, Engine
+from tables.games.engine import CASH, FIXED_LIMIT, FREEZEOUT, NO_LIMIT, POT_LIMIT, Engine
 from tables.games.registry import GAMES
 from tables.seeds import new_server_seed
 
@@ -16,8 +16,9 @@ MAX_STAKE = 10**12
 DAY_SECONDS = 24 * 60 * 60
 
 #: The settings that only some tables have, with their defaults. None means that a value is required.
-OPTIONAL_SETTINGS: dict[str, int | None] = {
+OPTIONAL_SETTINGS: dict[str, int | str | None] = {
     "ante": None,
+    "limit": NO_LIMIT,
     "min_buy_in": None,
     "max_buy_in": None,
     "buy_in": None,
@@ -28,12 +29,12 @@ OPTIONAL_SETTINGS: dict[str, int | None] = {
 }
 
 #: The timers that every table has.
-PACE_SETTINGS = ("turn_seconds", "break_seconds", "hold_seconds")
+PACE_SETTINGS = ("turn_seconds", "time_bank_seconds", "break_seconds", "hold_seconds")
 
 
 def optional_settings(engine: type[Engine], format: str) -> list[str]:
     """Which of `OPTIONAL_SETTINGS` a table of this game and format has."""
-    names = ["ante"] if engine.pot_per_round else []
+    names = ["ante", "limit"] if engine.pot_per_round else []
     if format == CASH:
         return [*names, "min_buy_in", "max_buy_in", "rejoin_seconds"]
     if engine.pot_per_round:
@@ -57,6 +58,11 @@ class Table(models.Model):
         PAUSED = "paused"
         CLOSED = "closed"
 
+    class TurnClock(models.TextChoices):
+        ORDINARY = "ordinary"
+        BANK = "bank", "The player's time bank"
+        CALLED = "called", "Called by the dealer"
+
     slug = models.SlugField(unique=True, help_text="Its name in addresses and reports. It never changes.")
     name = models.CharField(max_length=100)
     game = models.CharField(max_length=32, choices=game_choices)
@@ -67,6 +73,13 @@ class Table(models.Model):
     )
 
     ante = models.BigIntegerField(null=True, blank=True, validators=_between(1, MAX_STAKE))
+    limit = models.CharField(  # noqa: DJ001  (null, like every setting that a table does not have)
+        "betting limit",
+        max_length=16,
+        null=True,
+        blank=True,
+        choices=[(NO_LIMIT, "No limit"), (POT_LIMIT, "Pot limit"), (FIXED_LIMIT, "Fixed limit")],
+    )
     min_buy_in = models.BigIntegerField(
         "least buy-in", null=True, blank=True, validators=_between(1, MAX_STAKE)
     )
@@ -97,6 +110,11 @@ class Table(models.Model):
         help_text="The wait before somebody who left with chips may return.",
     )
     turn_seconds = models.IntegerField(default=30, validators=_between(1, DAY_SECONDS))
+    time_bank_seconds = models.IntegerField(
+        default=0,
+        validators=_between(0, DAY_SECONDS),
+        help_text="Extra time for a whole stay, spent before a timeout. A player gets it on sitting down.",
+    )
     break_seconds = models.IntegerField(
         default=3, validators=_between(0, DAY_SECONDS), help_text="The pause between rounds."
     )
@@ -133,7 +151,9 @@ class Table(models.Model):
     turn_id = models.BigIntegerField(default=0)
     turn_seat = models.PositiveSmallIntegerField(null=True)
     turn_deadline = models.DateTimeField(null=True)
-    #: Whether this turn has had its time back after an outage.
+    #: What that deadline is the end of.
+    turn_clock = models.CharField(max_length=16, choices=TurnClock, default=TurnClock.ORDINARY)
+    #: Whether this turn, or its bank once that is running, has had its time back after an outage.
     turn_restarted = models.BooleanField(default=False)
     #: Since when there have been players enough for the next deal.
     ready_since = models.DateTimeField(null=True)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from functools import cached_property
 from typing import Any
 
@@ -18,6 +18,9 @@ from tables.event_types import EVENT_TYPES
 from tables.games.engine import Engine, Json
 from tables.models import Event, Round, Stay, Table, Waiter
 from tables.refusals import NotSeated, TableClosed, TablePaused
+
+#: A turn found later than this was missed by the house, and perhaps by the player too.
+OUTAGE = timedelta(seconds=5)
 
 
 @contextmanager

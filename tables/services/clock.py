@@ -9,15 +9,13 @@ from django.utils import timezone
 
 from tables.models import Stay, Table
 from tables.refusals import TablePaused
-from tables.services import deadlines, endings, holds, matches, rounds
-from tables.services.change import Change
+from tables.services import deadlines, endings, holds, matches, rounds, time_bank
+from tables.services.change import OUTAGE, Change
 from tables.services.road import changing
 from tables.services.stays import count_timeouts, let_the_excluded_go, mark_away, stand_up
 
 #: A table that a worker has not dealt with in this time is handed out again.
 LEASE = timedelta(seconds=2)
-#: A turn found later than this was missed by the house, and perhaps by the player too.
-OUTAGE = timedelta(seconds=5)
 TIMEOUTS_UNTIL_AWAY = 2
 
 
@@ -81,6 +79,9 @@ def _time_out(change: Change) -> None:
         deadlines.start_turn_clock(change, "turn_extended")
         return
     stay = change.stays[table.turn_seat]
+    if time_bank.can_start(table, stay):
+        deadlines.start_bank_clock(change, stay)
+        return
     count_timeouts(stay, min(stay.timeouts + 1, TIMEOUTS_UNTIL_AWAY))
     if stay.timeouts == TIMEOUTS_UNTIL_AWAY:
         mark_away(change, stay)

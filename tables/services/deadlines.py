@@ -3,7 +3,7 @@
 from datetime import datetime, timedelta
 
 from tables.models import Stay, Table
-from tables.services import matches, rounds
+from tables.services import matches, rounds, time_bank
 from tables.services.change import Change, timestamp
 
 #: How long an away player keeps a cash seat, and a deserted match waits.
@@ -35,7 +35,14 @@ def plan(change: Change) -> None:
 def start_turn_clock(change: Change, event_type: str) -> None:
     round = change.round_in_play
     assert round is not None
-    set_turn_deadline(change, change.clock_time + timedelta(seconds=round.turn_seconds), event_type)
+    allowed = timedelta(seconds=round.turn_seconds) + time_bank.running(change)
+    set_turn_deadline(change, change.clock_time + allowed, event_type)
+
+
+def start_bank_clock(change: Change, stay: Stay) -> None:
+    assert stay.time_bank is not None
+    change.table.turn_clock, change.table.turn_restarted = Table.TurnClock.BANK, False
+    set_turn_deadline(change, change.clock_time + stay.time_bank, "time_bank_started")
 
 
 def set_turn_deadline(change: Change, deadline: datetime, event_type: str = "turn_extended") -> None:
@@ -80,6 +87,7 @@ def _deal_at(change: Change, ready_since: datetime) -> datetime:
 
 def stop_clock(change: Change, *, fault: bool) -> None:
     table = change.table
+    time_bank.charge(change)
     table.status, table.paused_at, table.deadline = Table.Status.PAUSED, change.now, None
     change.tell("table_paused", fault=fault)
 

@@ -10,7 +10,18 @@ from ledger.refusals import BadInput, NotApplicable
 from tables.games.engine import Move
 from tables.models import Stay, Table
 from tables.refusals import StaleTurn
-from tables.services import clock, deadlines, endings, holds, moves, rounds, seating, stays, waiting
+from tables.services import (
+    clock,
+    deadlines,
+    endings,
+    holds,
+    moves,
+    rounds,
+    seating,
+    stays,
+    time_bank,
+    waiting,
+)
 from tables.services.change import Change
 from tables.services.road import changing
 
@@ -129,12 +140,16 @@ def start_match(*, table_id: int, dealer: Person) -> None:
 
 def add_time(*, table_id: int, dealer: Person, turn: int) -> None:
     with _deed(table_id, dealer, "add_time", detail=f"Turn {turn}") as change:
-        deadlines.set_turn_deadline(change, change.now + _time_left(change, turn) + EXTRA_TIME)
+        left = _time_left(change, turn)
+        time_bank.charge(change)
+        deadlines.set_turn_deadline(change, change.now + left + EXTRA_TIME)
 
 
 def call_clock(*, table_id: int, dealer: Person, turn: int) -> None:
     with _deed(table_id, dealer, "call_clock", detail=f"Turn {turn}") as change:
         _require(_time_left(change, turn) > CALLED_CLOCK, "The player has less time than that already.")
+        time_bank.charge(change)
+        change.table.turn_clock = Table.TurnClock.CALLED
         deadlines.set_turn_deadline(change, change.now + CALLED_CLOCK, "clock_called")
 
 
@@ -142,7 +157,7 @@ def _time_left(change: Change, turn: int) -> timedelta:
     if change.table.turn_deadline is None or change.table.turn_id != turn:
         raise StaleTurn
     change.require_open()
-    return max(change.table.turn_deadline - change.now, timedelta())
+    return max(change.table.turn_deadline - change.now, time_bank.running(change))
 
 
 def move_for(*, table_id: int, dealer: Person, player: Person, turn: int, action: str) -> None:

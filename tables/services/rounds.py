@@ -10,10 +10,10 @@ from ledger.people import Person
 from ledger.posting import Leg, Posting
 from ledger.settling import Claim, settle
 from tables.games import engine
-from tables.games.engine import Entrant, Move, Opening, next_button, turn_order
+from tables.games.engine import NO_LIMIT, Entrant, Move, Opening, next_button, turn_order
 from tables.games.shuffle import Seeds
 from tables.models import Round, Stay, Table
-from tables.services import matches
+from tables.services import matches, time_bank
 from tables.services.change import Change, counted_chips
 from tables.services.stays import stand_up, stand_up_cash_leavers
 
@@ -37,6 +37,7 @@ def deal(change: Change) -> None:
         seeds=Seeds(match.server_seed, match.client_seed) if match and match.server_seed else None,
         shuffles=match.shuffles if match else 0,
         match_entrants=match.entrants if match else 0,
+        limit=table.limit or NO_LIMIT,
     )
     change.game, events = table.engine.deal(opening)
     table.round = round = Round.objects.create(
@@ -55,7 +56,8 @@ def deal(change: Change) -> None:
     )
     round.stays.add(*stays)
     table.ready_since = None
-    change.tell("round_started", round=round, button=round.button, seats=round.seats, ante=round.ante)
+    stakes: engine.Json = {"ante": round.ante, "limit": table.limit}
+    change.tell("round_started", round=round, button=round.button, seats=round.seats, **stakes)
     _follow(change, round, events, actor=None)
 
 
@@ -111,9 +113,15 @@ def _follow(change: Change, round: Round, events: list[engine.Event], actor: Per
     if table.match and table.match.shuffles != game.shared_shuffles():
         table.match.shuffles = game.shared_shuffles()
         table.match.save(update_fields=["shuffles"])
-    table.turn_seat, table.turn_deadline = game.turn, None
+    _pass_turn(change, game.turn)
     if game.turn is None:
         _finish(change, round)
+
+
+def _pass_turn(change: Change, seat: int | None) -> None:
+    time_bank.charge(change)
+    table = change.table
+    table.turn_seat, table.turn_deadline, table.turn_clock = seat, None, Table.TurnClock.ORDINARY
 
 
 def _finish(change: Change, round: Round) -> None:
@@ -149,7 +157,7 @@ def keep_carries(stays: list[Stay], carries: Mapping[int, engine.Json]) -> None:
 def end(change: Change, round: Round, status: Round.Status, **told: Any) -> None:
     round.status, round.ended_at = status, change.now
     change.round_changed = True
-    change.table.turn_seat = change.table.turn_deadline = None
+    _pass_turn(change, None)
     change.tell("round_voided" if status == Round.Status.VOID else "round_finished", round=round, **told)
 
 

@@ -67,6 +67,7 @@ def take_seat(
         server_seed=server_seed,
         seed_hash=seed_hash(server_seed or table.next_seed),
         client_seed=client_seed or new_client_seed(),
+        time_bank=timedelta(seconds=table.time_bank_seconds),
         started_at=change.now,
     )
     _bring_chips(change, stay, TransactionKind.BUY_IN, chips)

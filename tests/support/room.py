@@ -156,6 +156,10 @@ class TableStory:
         return [seat["player"] for seat in self.view()["seats"] if seat["away"]]
 
     @property
+    def banks(self):
+        return {seat["player"]: seat["time_bank_seconds"] for seat in self.view()["seats"]}
+
+    @property
     def tokens(self):
         return {player["player"]: player["tokens"] for player in self.view()["round"]["players"]}
 
@@ -182,6 +186,12 @@ class TableStory:
 
     def resume(self):
         self._as_dealer(floor.resume)
+
+    def add_time(self):
+        self._as_dealer(floor.add_time, turn=self.row.turn_id)
+
+    def call_clock(self):
+        self._as_dealer(floor.call_clock, turn=self.row.turn_id)
 
     def void(self):
         self._as_dealer(floor.void_round, round_id=self.row.round_id, reason="Misdeal")

@@ -172,7 +172,7 @@ def test_pause_keeps_what_was_left_of_the_turn(room, table):
     turn = table.row.turn_id
     table.pause()
     room.wait(5000)
-    assert table.view("ada")["turn"] == {"id": turn, "seat": 1, "deadline": None}
+    assert table.view("ada")["turn"] == {"id": turn, "seat": 1, "deadline": None, "on_time_bank": False}
     assert table.view("ada")["you"]["legal"] == []
     with pytest.raises(refusals.TablePaused):
         table.sensible_move()

@@ -12,7 +12,7 @@ pytestmark = pytest.mark.usefixtures("fixed_seeds")
 @pytest.mark.parametrize(
     ("setting", "others"),
     [
-        ({"game": "backhand"}, {"ante": None, "ante_doubles_rounds": None}),
+        ({"game": "backhand"}, {"ante": None, "limit": None, "ante_doubles_rounds": None}),
         (
             {"format": "cash"},
             {"min_buy_in": 1, "max_buy_in": 9}

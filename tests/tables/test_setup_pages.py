@@ -50,7 +50,7 @@ def test_a_new_table_is_logged_with_its_settings(manager):
     assert Table.objects.get().rejoin_seconds == 120
     [(who, table, _, detail, reason)] = logged("create_table")
     assert (who, table, reason) == ("manager", "velvet", "Friday nights")
-    assert "schedule: standard; ante: 10; min_buy_in: 200" in detail
+    assert "schedule: standard; ante: 10; limit: no_limit; min_buy_in: 200" in detail
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,7 @@
 """Rows and clients hold these names for ever. Add to them, but rename and remove none."""
 
 from tables.event_types import EVENT_TYPES
+from tables.games.engine import LIMITS
 from tables.games.registry import GAMES
 from tables.models import Match, Round, Stay, Table
 from tables.services import rounds
@@ -11,6 +12,8 @@ def test_statuses_and_endings():
     assert Match.Status.values == ["playing", "finished", "called_off"]
     assert Round.Status.values == ["playing", "finished", "void"]
     assert Stay.Ending.values == ["left", "away", "out", "won", "called_off", "removed", "closed"]
+    assert Table.TurnClock.values == ["ordinary", "bank", "called"]
+    assert LIMITS == ("no_limit", "pot_limit", "fixed_limit")
 
 
 def test_games_formats_phases_and_actions():
@@ -35,7 +38,7 @@ def test_event_types():
         match_started match_finished match_called_off
         round_started turn_started turn_extended house_moved pot_paid round_finished round_voided
         table_opened table_paused table_resumed table_closed table_changed
-        table_closing dealer_changed dealer_moved clock_called player_paid
+        table_closing dealer_changed dealer_moved clock_called player_paid time_bank_started
         player_waiting player_moved_up player_stopped_waiting seat_held
         hand_dealt pushed card_taken backhand_called hand_decided tokens_returned
         ante_paid cards_drawn cards_laid phase_started folded called raised cards_revealed cards_shown

@@ -40,7 +40,12 @@ def test_one_view_tells_a_player_all_that_they_need(table, api):
     turn = table.row.turn_id
     assert move(api("ada"), table, "raise", amount=40).json()["seats"][0]["stack"] == 950
     view = api("bo").get(table.url).json()
-    assert view["turn"] == {"id": turn + 1, "seat": 2, "deadline": "2026-01-05T20:00:33Z"}
+    assert view["turn"] == {
+        "id": turn + 1,
+        "seat": 2,
+        "deadline": "2026-01-05T20:00:33Z",
+        "on_time_bank": False,
+    }
     assert view["you"]["legal"] == [
         {"action": "fold"},
         {"action": "call", "amount": 40},

@@ -79,6 +79,15 @@ def test_a_stored_round_still_replays_loads_and_plays_on(sample):
 
 
 @pytest.mark.parametrize("sample", STORED, ids=lambda sample: sample["game"])
+def test_a_round_is_stored_the_same_whether_or_not_its_opening_names_the_default_limit(sample):
+    named = through_json({"limit": "no_limit"} | sample["opening"])
+    game, _ = GAMES[sample["game"]].deal(msgspec.convert(named, Opening))
+    for move in sample["moves"]:
+        game.play(msgspec.convert(move, Move))
+    assert through_json(game.dump()) == sample["state"]
+
+
+@pytest.mark.parametrize("sample", STORED, ids=lambda sample: sample["game"])
 def test_state_from_a_newer_version_is_refused(sample):
     with pytest.raises(ValueError, match="cannot read state version 999"):
         GAMES[sample["game"]].load(sample["state"] | {"version": 999})

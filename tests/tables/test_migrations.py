@@ -1,0 +1,21 @@
+import pytest
+from django.db import connection
+from django.db.migrations.executor import MigrationExecutor
+
+
+def migrate(name=None):
+    executor = MigrationExecutor(connection)
+    executor.migrate([("tables", name)] if name else executor.loader.graph.leaf_nodes())
+
+
+@pytest.mark.django_db(transaction=True)
+def test_a_room_from_before_limits_and_banks_plays_on_with_neither(room):
+    cash, backhand = room.straight_face(stacks={"ada": 200, "bo": 200}), room.backhand()
+    try:
+        migrate("0003_floor_and_waiting_list")
+    finally:
+        migrate()
+    assert (cash.view()["limit"], backhand.view()["limit"]) == ("no_limit", None)
+    room.wait(30)
+    assert (cash.to_move, cash.banks) == ("bo", {"ada": 0, "bo": 0})
+    assert room.problems() == []
