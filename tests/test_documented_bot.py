@@ -6,6 +6,7 @@ import sys
 
 import pytest
 
+from tables.games.engine import LIMITS
 from tests.support.server import PASSWORD, PATIENCE_SECONDS, ROOT, serving
 
 ROOM = f"""
@@ -21,10 +22,16 @@ break_seconds = 0
 turn_seconds = 3600
 schedule = "standard"
 
-[tables.straight-face]
-name = "Straight Face"
+[users]
+ada = {{ password = "{PASSWORD}", chips = 1000 }}
+bo = {{ password = "{PASSWORD}", chips = 1000 }}
+"""
+ROOM += "".join(
+    f"""
+[tables.{limit}]
 game = "straight_face"
 format = "freezeout"
+limit = "{limit}"
 seats = 2
 ante = 40
 ante_doubles_rounds = 1
@@ -32,11 +39,9 @@ buy_in = 100
 break_seconds = 0
 turn_seconds = 3600
 schedule = "standard"
-
-[users]
-ada = {{ password = "{PASSWORD}", chips = 1000 }}
-bo = {{ password = "{PASSWORD}", chips = 1000 }}
 """
+    for limit in LIMITS
+)
 
 
 @pytest.fixture(scope="module")
@@ -58,7 +63,7 @@ def run_bots(server, slug, *names):
             bot.kill()
 
 
-@pytest.mark.parametrize("slug", ["backhand", "straight-face"])
+@pytest.mark.parametrize("slug", ["backhand", *LIMITS])
 def test_two_copies_play_a_match_to_its_end(server, slug):
     """No turn can time out, so every move is a bot's own."""
     endings = sorted(run_bots(server, slug, "ada", "BO"))

@@ -136,7 +136,7 @@ def test_a_managers_shift(server, new_page):
     start_first_shift(page, server, "manager")
 
     page.goto(f"{server.url}/admin/tables/table/add/")
-    settings = page.locator("form input[type=number]:visible")
+    settings = page.locator("form :is(input, select):visible")
 
     def offered():
         return set(settings.evaluate_all("inputs => inputs.map(input => input.name)")) & set(
@@ -145,7 +145,7 @@ def test_a_managers_shift(server, new_page):
 
     page.get_by_label("Game").select_option("straight_face")
     page.get_by_label("Format").select_option("cash")
-    assert offered() == {"ante", "min_buy_in", "max_buy_in", "rejoin_seconds"}
+    assert offered() == {"ante", "limit", "min_buy_in", "max_buy_in", "rejoin_seconds"}
     page.locator("#id_ante").fill("10")
     page.get_by_label("Game").select_option("backhand")
     expect(page.get_by_label("Format")).to_have_value("freezeout")

@@ -11,7 +11,7 @@ from casino.models import User
 from ledger import cage
 from ledger.models import Transaction
 from tables.games.backhand import Backhand
-from tables.games.engine import Entrant, Opening, next_button, turn_order
+from tables.games.engine import LIMITS, Entrant, Opening, next_button, turn_order
 from tables.games.shuffle import Seeds
 from tables.games.strategy import Strategy
 from tables.models import Table
@@ -148,6 +148,16 @@ def test_bots_bluff_and_fold(crew_at, fixed_seeds):
     assert own["total"] < 21
     run(table, crew, until=lambda: table.row.events.filter(type="folded").exists())
     assert table.told("house_moved") == []
+
+
+@pytest.mark.parametrize("limit", LIMITS)
+def test_bots_raise_legally_under_each_limit(crew_at, fixed_seeds, monkeypatch, limit):
+    table, crew = crew_at("velvet")
+    table.change(limit=limit)
+    crew.chance.seed(21)
+    crew.strategies = dict.fromkeys(crew.bots, Strategy(bets=1, bluffs=1, doubts=1))
+    monkeypatch.setattr(bots.Refused, "__init__", lambda _, code: pytest.fail(f"A bot was refused: {code}"))
+    run(table, crew, until=lambda: table.row.events.filter(type="raised").count() >= 4)
 
 
 def test_bots_leave_the_last_chair_to_a_person(crew_at):

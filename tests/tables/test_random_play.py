@@ -13,8 +13,8 @@ from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, ru
 
 from ledger.models import Account
 from ledger.refusals import Refusal
-from tables import viewing
-from tables.games.engine import Move
+from tables import replay, viewing
+from tables.games.engine import LIMITS, Move
 from tables.models import Stay
 from tables.verification import pots_hold_only_live_stakes, stacks_belong_to_seated_players
 from tests.tables.sight import RoundSight, cards_in, unrevealed_seeds
@@ -26,6 +26,9 @@ CHIPS = 1500
 MUST_REACH = {
     *(f"{kind} {what}" for kind in ("cash", "freezeout", "backhand") for what in ("pot_paid", "house_moved")),
     *("round_voided", "match_called_off", "timeout", "player_topped_up", "player_leaving", "table_resumed"),
+    *(f"{kind} time_bank_started" for kind in ("cash", "freezeout", "backhand")),
+    *(f"{limit} raise" for limit in LIMITS),
+    *("a bank partly spent", "a bank emptied", "clock_called"),
 }
 
 
@@ -40,7 +43,7 @@ class RandomPlay(RuleBasedStateMachine):
     def teardown(self):
         try:
             # Once is enough for the journal and the settlements, since no step can rewrite them.
-            assert self.room.problems() == []
+            assert [*self.room.problems(), *replay.rounds_replay()] == []
         finally:
             transaction.savepoint_rollback(self.savepoint)
 
@@ -56,6 +59,11 @@ class RandomPlay(RuleBasedStateMachine):
             "freezeout": room.freezeout(seats=3, buy_in=60, ante_doubles_rounds=2, rate_bp=1000),
             "backhand": room.backhand(seats=3, buy_in=50, break_seconds=0, rate_bp=700),
         }
+        for table in self.tables.values():
+            table.change(time_bank_seconds=self.dice.choice([0, 20, 45]))
+            if table.row.limit:
+                table.change(limit=self.dice.choice(LIMITS))
+        self.banks = {}
         self.checked_to = Counter()
         self.sights = defaultdict(RoundSight)
         self.hands = defaultdict(list)
@@ -77,11 +85,27 @@ class RandomPlay(RuleBasedStateMachine):
 
     def make_a_legal_move(self, table):
         name = table.to_move
-        you = table.view(name)["you"]
+        view = table.view(name)
+        you = view["you"]
         option = self.dice.choice(you["legal"])
+        if option["action"] == "raise":
+            self.check_raise(view, option)
         amount = option.get("min") and self.dice.choice([option["min"], option["max"]])
         cards = self.dice.sample(you["hand"], self.dice.randint(1, 5)) if option["action"] == "lay" else ()
         table.move(name, Move(option["action"], amount, tuple(cards)))
+
+    def check_raise(self, view, option):
+        round, seat = view["round"], view["you"]["seat"]
+        bets = {player["seat"]: player["bet"] for player in round["players"]}
+        bet = max(bets.values())
+        all_in = bets[seat] + next(each["stack"] for each in view["seats"] if each["seat"] == seat)
+        most = {
+            "no_limit": all_in,
+            "pot_limit": bet + round["pot"] + bet - bets[seat],
+            "fixed_limit": bet + round["ante"] * (1 if round["phase"] == "first_betting" else 2),
+        }[view["limit"]]
+        assert option["max"] == min(most, all_in)
+        self.reached[f"{view['limit']} raise"] += 1
 
     def play_on(self, table, moves):
         for _ in range(moves):
@@ -117,6 +141,21 @@ class RandomPlay(RuleBasedStateMachine):
         for _ in range(self.dice.randint(1, 6)):
             if due := [table for table in self.tables.values() if table.row.deadline]:
                 min(due, key=lambda table: table.due_in).next_deadline()
+
+    @rule()
+    def dawdle(self):
+        """Into the bank, if there is one, and leave it running for the next step to disturb."""
+        table = self.any_table()
+        self.play_on(table, 1)
+        if table.row.turn_seat and table.row.deadline:
+            table.next_deadline()
+            self.room.wait(self.dice.uniform(0, 4))
+
+    @rule()
+    def add_time_or_call_the_clock(self):
+        for table in self.tables.values():
+            with suppress(Refusal):
+                self.dice.choice([table.add_time, table.call_clock])()
 
     @rule()
     def lose_the_clock(self):
@@ -173,6 +212,16 @@ class RandomPlay(RuleBasedStateMachine):
             assert not row.match_id or len(stays) >= 2
             if row.is_cash and not playing:
                 assert all(stay.stack.balance > 0 and not stay.leaving for stay in stays)
+
+    @invariant()
+    def a_bank_only_shrinks_and_runs_only_on_a_turn(self):
+        for stay in Stay.objects.select_related("table"):
+            left, full = stay.time_bank.total_seconds(), stay.table.time_bank_seconds
+            assert 0 <= left <= self.banks.get(stay.pk, full)
+            assert stay.table.turn_seat or stay.table.turn_clock == "ordinary"
+            self.banks[stay.pk] = left
+            if left < full:
+                self.reached["a bank partly spent" if left else "a bank emptied"] += 1
 
     @invariant()
     def nothing_hidden_is_shown(self):

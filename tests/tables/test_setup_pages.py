@@ -61,6 +61,8 @@ def test_a_new_table_is_logged_with_its_settings(manager):
         ({"ante": "ten"}, "ante", "Enter a whole number."),
         ({"buy_in": 5}, "buy_in", "A Straight Face 21 cash table has no such setting."),
         ({"game": "backhand"}, "format", "Backhand is played as freezeout."),
+        ({"limit": "half"}, "limit", "Select a valid choice. half is not one of the available choices."),
+        ({"time_bank_seconds": -1}, "time_bank_seconds", "Ensure this value is greater than or equal to 0."),
         ({"format": ""}, "format", "This field is required."),
         ({"min_buy_in": 2001}, "min_buy_in", "This is more than max_buy_in, which is 2000."),
     ],
@@ -68,6 +70,11 @@ def test_a_new_table_is_logged_with_its_settings(manager):
 def test_each_mistake_gets_one_explanation_beside_its_field(manager, changes, field, error):
     assert add_table(manager, **changes).context["adminform"].form.errors == {field: [error]}
     assert not Table.objects.exists()
+
+
+def test_a_manager_sets_the_limit_and_the_bank(manager):
+    assert add_table(manager, limit="pot_limit", time_bank_seconds=45).status_code == 302
+    assert Table.objects.values_list("limit", "time_bank_seconds").get() == ("pot_limit", 45)
 
 
 def test_a_tables_form_has_only_its_own_games_settings(room, manager):

@@ -26,7 +26,11 @@ export const signed = (amount) =>
 export function stakes(table) {
   const range = table.buy_in ? chips(table.buy_in) : `${chips(table.min_buy_in)} to ${chips(table.max_buy_in)}`;
   const doubling = table.ante_doubles_rounds ? `, doubling every ${count(table.ante_doubles_rounds, "round")}` : "";
-  return `Buy in for ${range}.${table.ante ? ` Ante ${chips(table.ante)}${doubling}.` : ""}`;
+  return `Buy in for ${range}.${table.ante ? ` Ante ${chips(table.ante)}${doubling}. ${sentence(table.limit)}.` : ""}`;
+}
+
+export function pace({ turn_seconds, time_bank_seconds }) {
+  return `${chips(turn_seconds)} s a turn${time_bank_seconds ? `, and a time bank of ${chips(time_bank_seconds)} s` : ""}.`;
 }
 
 export function rakeTerms({ rake, ante }) {

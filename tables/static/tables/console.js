@@ -102,7 +102,7 @@ function drawControls(state) {
   const player = turn && seats.find((seat) => seat.seat === turn.seat).player;
   redraw(byId("turn"), { turn, player, round: round?.id }, () =>
     turn
-      ? [el("h2", {}, `Round ${round.id}: ${player} to move`), turn.deadline && countdown(turn.deadline)]
+      ? [el("h2", {}, `Round ${round.id}: ${player} to move${turn.on_time_bank ? ", on time bank" : ""}`), turn.deadline && countdown(turn.deadline)]
       : el("h2", { class: "room-quiet" }, "Nobody is to move"),
   );
 }

@@ -36,13 +36,15 @@ function places(count) {
   return [...all.slice(first), ...all.slice(0, first)];
 }
 
-function tags(taken, dealt, payout) {
+function tags(taken, dealt, payout, isOnBank) {
   const shown = [];
   if (payout?.won) shown.push(["won", `Wins ${chips(payout.won)}`]);
   else if (dealt?.result) shown.push([dealt.result, dealt.result === "won" ? "Safe" : "Lost a token"]);
   if (dealt?.folded) shown.push(["quiet", "Folded"]);
   else if (dealt?.all_in && !payout) shown.push(["all-in", "All-in"]);
   if (dealt?.bet) shown.push(["bet", `Bet ${chips(dealt.bet)}`]);
+  if (isOnBank) shown.push(["on-bank", "On time bank"]);
+  else if (taken?.time_bank_seconds) shown.push(["bank", `Bank ${chips(taken.time_bank_seconds)} s`]);
   if (!taken) shown.push(["quiet", "Stood up"]);
   else if (taken.leaving || taken.away) shown.push(["quiet", taken.leaving ? "Leaving" : "Away"]);
   return shown.map(([kind, text]) => el("span", { class: `tag ${kind}` }, text));
@@ -90,7 +92,7 @@ function seat(view, number, area) {
         toMove && turn.deadline && countdown(turn.deadline),
       ),
     ),
-    el("div", { class: "tags" }, tags(taken, dealt, payout)),
+    el("div", { class: "tags" }, tags(taken, dealt, payout, toMove && turn.on_time_bank)),
   );
 }
 

@@ -3,7 +3,7 @@ import { card } from "../../tables/felt.js";
 import { getAll } from "../api.js";
 import { me, refreshMe } from "../me.js";
 import { hasSeatFor } from "../table/joining.js";
-import { GAMES, gameName, rakeTerms, stakes } from "../words.js";
+import { GAMES, gameName, pace, rakeTerms, stakes } from "../words.js";
 
 const REFRESH_MS = 4000;
 const EMBLEMS = { straight_face: ["AS", null, null], backhand: ["KH", "5C", "9D"] };
@@ -26,7 +26,7 @@ function summary(table) {
     crowd: [`${table.seats.length} of ${table.seat_count} seats taken`, waiting, state(table)].filter(Boolean).join(" · "),
     invitation: invitation(table),
     name: table.name,
-    terms: [stakes(table), rakeTerms(table)],
+    terms: [stakes(table), `${rakeTerms(table)} ${pace(table)}`],
   };
 }
 

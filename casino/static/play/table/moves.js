@@ -31,12 +31,18 @@ function raising(live, { min, max }, move) {
   const { pot, players } = live.view.round;
   const bet = Math.max(...players.map((player) => player.bet));
   const verb = bet ? "Raise to" : "Bet";
+  const allIn = live.ownSeat.stack + live.ownHand.bet;
+  const raise = ({ amount }) => move({ action: "raise", amount: Number(amount) });
+  if (min === max) {
+    const hint = max === allIn ? "All-in." : "The limit sets the size.";
+    return action(face(`${verb} ${chips(max)}`, hint), () => raise({ amount: max }), { class: "move" });
+  }
   const box = chipsField(verb, { name: "amount", min, max, value: min, oninput: relabel });
   const input = box.querySelector("input");
   const go = el("button", { class: "move" });
   function relabel() {
     const amount = Number(input.value);
-    const hint = amount === max ? "All-in." : `From ${chips(min)} to ${chips(max)}.`;
+    const hint = amount === allIn ? "All-in." : `From ${chips(min)} to ${chips(max)}.`;
     go.replaceChildren(...face(`${verb} ${chips(amount)}`, hint));
   }
   function size(label, amount) {
@@ -47,8 +53,7 @@ function raising(live, { min, max }, move) {
   }
   relabel();
   const potAfterCall = pot + bet - live.ownHand.bet;
-  const sizes = [size("½ pot", bet + potAfterCall / 2), size("Pot", bet + potAfterCall), size("All-in", max)];
-  const raise = ({ amount }) => move({ action: "raise", amount: Number(amount) });
+  const sizes = [size("½ pot", bet + potAfterCall / 2), size("Pot", bet + potAfterCall), max === allIn && size("All-in", max)];
   return form({ class: "raising" }, raise, go, el("div", { class: "sizes" }, box, sizes));
 }
 

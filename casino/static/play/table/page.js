@@ -7,7 +7,7 @@ import { me } from "../me.js";
 import { rulesOf } from "../pages/rules.js";
 import { commentary, explain } from "../result.js";
 import { button, dialog, panel, redrawInFocus, setTitle } from "../widgets.js";
-import { GAMES, gameName, listed, rakeTerms, stakes } from "../words.js";
+import { GAMES, gameName, listed, pace, rakeTerms, stakes } from "../words.js";
 import { dock } from "./dock.js";
 import { Laying } from "./laying.js";
 import { LiveTable } from "./live.js";
@@ -19,6 +19,8 @@ const COMMENTARY_LINES = 150;
 function write(element, text) {
   if (element.textContent !== text) element.textContent = text;
 }
+
+const timeLeft = (turn) => [turn.on_time_bank && el("small", {}, "Time bank"), countdown(turn.deadline)];
 
 function commentaryBox(live) {
   const lines = el("ol", { class: "commentary" });
@@ -40,7 +42,7 @@ export async function table({ id, signal }) {
   const prompt = el("span", { role: "status" });
   const notice = el("p", { class: "notice", role: "status" });
   const spoken = el("p", { class: "unseen", role: "status" });
-  const clock = el("span");
+  const clock = el("span", { class: "clock" });
   const controls = el("div", { class: "controls", tabindex: -1 });
   const seatButtons = el("div", { class: "row" });
   const asked = el("p", { class: "prompt" }, prompt, clock);
@@ -52,7 +54,7 @@ export async function table({ id, signal }) {
   function draw() {
     const { view, lastRound } = live;
     const now = dock(live, laying);
-    write(terms, `${gameName(view)}. ${stakes(view)} ${rakeTerms(view)}`);
+    write(terms, `${gameName(view)}. ${stakes(view)} ${rakeTerms(view)} ${pace(view)}`);
     write(line, view.waiting.length ? `Waiting list: ${listed(view.waiting.map((waiter) => waiter.player))}.` : "");
     write(link, live.isLinked ? "" : "Connection lost. Reconnecting…");
     write(prompt, now.prompt);
@@ -60,7 +62,7 @@ export async function table({ id, signal }) {
     setTitle(now.isUrgent ? `● ${now.prompt}` : view.name);
     docked.classList.toggle("urgent", Boolean(now.isUrgent));
     drawTable(felt, view);
-    redraw(clock, view.you?.legal.length ? view.turn.deadline : null, (deadline) => deadline && countdown(deadline));
+    redraw(clock, view.you?.legal.length ? view.turn : null, (turn) => turn && timeLeft(turn));
     redrawInFocus(controls, now.data ?? null, now.build ?? (() => []));
     redrawInFocus(seatButtons, seat.state, () => seat.build());
     redraw(side, lastRound?.id ?? null, () =>
