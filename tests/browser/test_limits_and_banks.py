@@ -78,7 +78,7 @@ def test_a_fixed_raise_is_one_button_until_the_fourth(sit_two):
 
 
 def test_both_players_see_a_bank_run_and_what_is_left_of_it(sit_two):
-    ada, bo = sit_two("bank", "1 s a turn, and a time bank of 900 s.")
+    ada, bo = sit_two("bank", "Turns of 1 s, with a time bank of 900 s.")
     expect(ada.dock.locator(".clock")).to_have_text(re.compile(r"Time bank\d+ min"))
     expect(bo.page.locator('[data-seat="1"] .tags')).to_have_text("On time bank")
     expect(ada.page.locator('[data-seat="2"] .tags')).to_have_text("Bank 900 s")

@@ -30,7 +30,7 @@ export function stakes(table) {
 }
 
 export function pace({ turn_seconds, time_bank_seconds }) {
-  return `${chips(turn_seconds)} s a turn${time_bank_seconds ? `, and a time bank of ${chips(time_bank_seconds)} s` : ""}.`;
+  return `Turns of ${chips(turn_seconds)} s${time_bank_seconds ? `, with a time bank of ${chips(time_bank_seconds)} s` : ""}.`;
 }
 
 export function rakeTerms({ rake, ante }) {

@@ -9,11 +9,12 @@ import random
 from collections import Counter
 
 import pokerkit
+import pytest
 from pokerkit import Automation
 
 from ledger.pots import Stake, divide
 from ledger.rake import RakeTerms
-from tables.games.engine import Move
+from tables.games.engine import FIXED_LIMIT, LIMITS, NO_LIMIT, Move
 from tables.games.totals import total
 from tests.tables.games.stories import random_move, straight_face
 
@@ -22,8 +23,8 @@ UNIT = 2520
 ROUNDS = 1000
 
 
-def poker_round(stacks, ante, totals):
-    """No-limit poker with two streets, in which each player's one card stands for their total."""
+def poker_round(stacks, ante, totals, limit):
+    """Poker with two streets, in which each player's one card stands for their total."""
     cards = list(pokerkit.Deck.STANDARD)[: len(stacks)]
     worth = dict(zip(cards, totals, strict=True))
 
@@ -39,15 +40,16 @@ def poker_round(stacks, ante, totals):
             [card] = hole_cards
             return cls(worth[card])
 
+    second_raise, most_raises = (2 * ante, 4) if limit == FIXED_LIMIT else (ante, None)
     state = pokerkit.State(
         tuple(set(Automation) - {Automation.HOLE_DEALING}),
         pokerkit.Deck.STANDARD,
         (Total,),
         (
-            pokerkit.Street(False, (False,), 0, False, pokerkit.Opening.POSITION, ante, None),
-            pokerkit.Street(False, (), 1, False, pokerkit.Opening.POSITION, ante, None),
+            pokerkit.Street(False, (False,), 0, False, pokerkit.Opening.POSITION, ante, most_raises),
+            pokerkit.Street(False, (), 1, False, pokerkit.Opening.POSITION, second_raise, most_raises),
         ),
-        pokerkit.BettingStructure.NO_LIMIT,
+        pokerkit.BettingStructure[limit.upper()],
         True,
         ante,
         0,
@@ -85,6 +87,10 @@ def bet_on_both(game, poker, chance, seen):
         seen.update(
             turns=1, raise_bounds=agreed and bool(least), after_a_short_all_in=agreed and short_all_ins > 0
         )
+        if agreed and most:
+            player = game.players[game.turn - 1]
+            seen.update(held_by_the_limit=most < player.bet + player.stack)
+        seen.update(capped=agreed and game.betting.raises == 4)
         roll = chance.random()
         if least and roll < 0.35 and poker.can_complete_bet_or_raise_to():
             amount = chance.choice([least, least, most, chance.randrange(least, most + 1, UNIT)])
@@ -102,14 +108,14 @@ def bet_on_both(game, poker, chance, seen):
     return events
 
 
-def compare_round(seed, seen):
+def compare_round(seed, limit, seen):
     chance = random.Random(seed)
     ante = UNIT * chance.randint(1, 4)
     stacks = [UNIT * chance.randint(1, chance.choice([12, 40, 120])) for _ in range(chance.randint(2, 9))]
-    game, events = straight_face(stacks, ante=ante)
+    game, events = straight_face(stacks, ante=ante, limit=limit)
     for _ in stacks:
         events += game.play(chance.choice([game.house_move(), random_move(game, chance)]))
-    poker = poker_round(stacks, ante, [total(player.laid) for player in game.players])
+    poker = poker_round(stacks, ante, [total(player.laid) for player in game.players], limit)
     events += bet_on_both(game, poker, chance, seen)
     assert not poker.status
 
@@ -128,14 +134,16 @@ def compare_round(seed, seen):
     )
 
 
-def test_turns_calls_raises_and_payoffs_agree_with_pokerkit():
+@pytest.mark.parametrize("limit", LIMITS)
+def test_turns_calls_raises_and_payoffs_agree_with_pokerkit(limit):
     seen = Counter()
     for seed in range(ROUNDS):
         try:
-            compare_round(seed, seen)
+            compare_round(seed, limit, seen)
         except AssertionError as difference:
             difference.add_note(f"In the round with seed {seed}.")
             raise
     enough = Counter(rounds=ROUNDS, turns=4000, raise_bounds=2500, after_a_short_all_in=200)
     enough.update(side_pots=300, splits=200, uncalled=150, no_showdown=20)
+    enough.update(held_by_the_limit=2000 * (limit != NO_LIMIT), capped=500 * (limit == FIXED_LIMIT))
     assert seen >= enough

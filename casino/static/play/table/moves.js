@@ -34,7 +34,7 @@ function raising(live, { min, max }, move) {
   const allIn = live.ownSeat.stack + live.ownHand.bet;
   const raise = ({ amount }) => move({ action: "raise", amount: Number(amount) });
   if (min === max) {
-    const hint = max === allIn ? "All-in." : "The limit sets the size.";
+    const hint = max === allIn ? "All-in." : "Fixed size.";
     return action(face(`${verb} ${chips(max)}`, hint), () => raise({ amount: max }), { class: "move" });
   }
   const box = chipsField(verb, { name: "amount", min, max, value: min, oninput: relabel });
