@@ -1,7 +1,7 @@
 """From stakes and a ranking to who gets what. Plain Python, and integers only."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import TypeVar
 
 from ledger.rake import RakeTerms
@@ -105,7 +105,7 @@ def _take_rake(pots: list[Pot], terms: RakeTerms, players: int) -> list[Pot]:
     for pot in pots:
         chips += pot.amount
         due = terms.rake_on(chips, players)
-        raked.append(replace(pot, rake=due - taken))
+        raked.append(Pot(pot.amount, due - taken, pot.eligible, pot.winners))
         taken = due
     return raked
 

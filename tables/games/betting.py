@@ -10,6 +10,8 @@ from tables.games.engine import FIXED_LIMIT, POT_LIMIT, Event, Move, Option
 #: The most raises in a fixed-limit phase. The first bet is one, and so is a short all-in.
 FIXED_RAISES = 4
 
+FOLD = Option("fold")
+
 
 @dataclass(slots=True, repr=False)
 class Bettor:
@@ -19,10 +21,6 @@ class Bettor:
     bet: int = 0
     acted: bool = False
     folded: bool = False
-
-    @property
-    def can_bet(self) -> bool:
-        return not self.folded and self.stack > 0
 
 
 class Betting(msgspec.Struct, omit_defaults=True):
@@ -43,14 +41,16 @@ class Betting(msgspec.Struct, omit_defaults=True):
     def next_to_act(self, bettors: Sequence[Bettor], after: Bettor | None = None) -> Bettor | None:
         """Whose turn it is, or None when the phase is over."""
         start = 0 if after is None else [bettor.seat for bettor in bettors].index(after.seat) + 1
-        able = [bettor for bettor in (*bettors[start:], *bettors[:start]) if bettor.can_bet]
+        able = [
+            bettor for bettor in (*bettors[start:], *bettors[:start]) if bettor.stack and not bettor.folded
+        ]
         for bettor in able:
             if bettor.bet < self.current or (not bettor.acted and len(able) > 1):
                 return bettor
         return None
 
     def legal(self, bettors: Sequence[Bettor], bettor: Bettor) -> list[Option]:
-        options = [Option("fold"), Option("call", amount=self.to_call(bettor))]
+        options = [FOLD, Option("call", self.to_call(bettor))]
         if self._may_raise(bettors, bettor):
             most = self._most(bettor)
             options.append(Option("raise", min=min(self.current + self.full_raise, most), max=most))
@@ -65,7 +65,8 @@ class Betting(msgspec.Struct, omit_defaults=True):
         return all_in
 
     def to_call(self, bettor: Bettor) -> int:
-        return min(self.current - bettor.bet, bettor.stack)
+        owed = self.current - bettor.bet
+        return owed if owed < bettor.stack else bettor.stack
 
     def _may_raise(self, bettors: Sequence[Bettor], bettor: Bettor) -> bool:
         if bettor.bet + bettor.stack <= self.current or self.raises == FIXED_RAISES:
@@ -73,10 +74,10 @@ class Betting(msgspec.Struct, omit_defaults=True):
         # Whoever has acted and still has chips had matched the bet of that moment.
         if bettor.acted and self.current - bettor.bet < self.full_raise:
             return False
-        return any(
-            other is not bettor and not other.folded and other.bet + other.stack > self.current
-            for other in bettors
-        )
+        for other in bettors:
+            if other is not bettor and not other.folded and other.bet + other.stack > self.current:
+                return True
+        return False
 
     def play(self, bettor: Bettor, move: Move) -> Event:
         """Make a move that `legal` allows."""

@@ -25,15 +25,17 @@ class IllegalMove(Exception):
     """The message says what is allowed, and names no card."""
 
 
-@dataclass(frozen=True, slots=True)
-class Move:
+# A round makes hundreds of moves, options and events, and a struct is far quicker to make than a dataclass.
+class Move(msgspec.Struct, frozen=True):
     action: str
     amount: int | None = None
-    cards: tuple[Card, ...] = field(default=(), repr=False)
+    cards: tuple[Card, ...] = ()
+
+    def __repr__(self) -> str:
+        return f"Move(action={self.action!r}, amount={self.amount!r})"
 
 
-@dataclass(frozen=True, slots=True)
-class Option:
+class Option(msgspec.Struct, frozen=True):
     """One legal move. A call has an `amount`, and a raise a `min` and a `max`."""
 
     action: str
@@ -58,16 +60,18 @@ class Option:
         return {name: value for name, value in msgspec.to_builtins(self).items() if value is not None}
 
 
-@dataclass(frozen=True, slots=True)
-class Event:
+class Event(msgspec.Struct, frozen=True):
     """Something that happened. Everyone sees `data`; only the seat's owner sees `secret` laid over it."""
 
     type: str
     seat: int | None = None
-    data: Json = field(default_factory=dict)
-    secret: Json | None = field(default=None, repr=False)
+    data: Json = {}
+    secret: Json | None = None
     #: Chips that this moves from the seat's stack to the pot.
     stakes: int = 0
+
+    def __repr__(self) -> str:
+        return f"Event(type={self.type!r}, seat={self.seat!r}, data={self.data!r}, stakes={self.stakes!r})"
 
 
 @dataclass(frozen=True, slots=True)
@@ -134,9 +138,10 @@ class Engine(ABC):
     def play(self, move: Move) -> list[Event]:
         """Make a move for the seat whose turn it is. An illegal one changes nothing."""
         options = self.legal()
-        if not any(option.allows(move) for option in options):
-            raise IllegalMove(f"Allowed now: {', '.join(map(str, options)) or 'nothing'}.")
-        return self._play(move)
+        for option in options:
+            if option.allows(move):
+                return self._play(move)
+        raise IllegalMove(f"Allowed now: {', '.join(map(str, options)) or 'nothing'}.")
 
     @abstractmethod
     def _play(self, move: Move) -> list[Event]: ...

@@ -64,9 +64,11 @@ class Player(Bettor):
         return Event("cards_drawn", self.seat, {"cards": [None] * len(drawn)}, secret={"cards": drawn})
 
     def lay(self, cards: tuple[Card, ...]) -> Event:
-        if not cards or len(set(cards)) < len(cards) or not set(cards) <= set(self.deck.hand):
+        kept = [card for card in self.deck.hand if card not in cards]
+        # A card that is named twice, or is not in the hand, takes none out of it.
+        if not cards or len(kept) + len(cards) != len(self.deck.hand):
             raise IllegalMove("Allowed now: lay one to five different cards from your hand.")
-        self.deck.hand = [card for card in self.deck.hand if card not in cards]
+        self.deck.hand = kept
         self.laid = list(cards)
         self.face_up = 1
         return Event("cards_laid", self.seat, {"cards": self.public_cards()}, secret={"cards": list(cards)})
@@ -137,8 +139,11 @@ class StraightFace(Engine):
         if self.phase != LAYING:
             return [self.betting.play(player, move), *self._pass_turn(after=player)]
         laid = player.lay(move.cards)
-        self.turn = next((other.seat for other in self.players if not other.laid), None)
-        return [laid] if self.turn else [laid, *self._start_betting(FIRST_BETTING)]
+        for other in self.players:
+            if not other.laid:
+                self.turn = other.seat
+                return [laid]
+        return [laid, *self._start_betting(FIRST_BETTING)]
 
     def _start_betting(self, phase: str) -> list[Event]:
         self.phase = phase
@@ -244,4 +249,7 @@ class StraightFace(Engine):
         return [player for player in self.players if not player.folded]
 
     def _player(self, seat: int | None) -> Player:
-        return next(player for player in self.players if player.seat == seat)
+        for player in self.players:
+            if player.seat == seat:
+                return player
+        raise LookupError(f"Seat {seat} is not in this round.")

@@ -127,6 +127,4 @@ def measure(seconds: float) -> tuple[float, float]:
 
 if __name__ == "__main__":
     ours, theirs = measure(float(sys.argv[1]) if sys.argv[1:] else 10)
-    print(
-        f"Rounds a second: {ours:,.0f} here and {theirs:,.0f} in PokerKit, which is {ours / theirs:.2f} times."
-    )
+    print(f"Rounds a second: {ours:,.0f} here and {theirs:,.0f} in PokerKit: {ours / theirs:.2f} times.")

@@ -14,7 +14,7 @@ from tables.games.cards import FULL_DECK, SHORT_DECK
 from tables.games.engine import LIMITS, Entrant, IllegalMove, Move, Opening, next_button, turn_order
 from tables.games.registry import GAMES
 from tables.games.shuffle import Seeds
-from tests.tables.games.stories import SEEDS, random_move, through_json
+from tests.tables.games.stories import SEEDS, random_move, straight_face, through_json
 
 #: Rounds as a room has stored them. A new state or rules version adds samples; these never change.
 STORED = json.loads((Path(__file__).parent / "stored_rounds.json").read_text())
@@ -157,6 +157,12 @@ def test_a_repr_in_a_traceback_gives_away_no_hidden_card_and_no_seed(engine):
     text = repr([game, opening, game.house_move()])
     assert not cards_in(text)
     assert SEEDS.server not in text
+
+
+def test_an_events_repr_leaves_out_its_secret():
+    _, events = straight_face([50, 50])
+    assert cards_in([event.secret for event in events])
+    assert not cards_in(repr(events))
 
 
 def test_the_button_starts_highest_then_moves_to_the_next_seat_dealt_in():
