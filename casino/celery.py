@@ -10,6 +10,7 @@ from celery.app.amqp import AMQP
 from celery.beat import SchedulingError
 from django.db import close_old_connections
 from kombu import Connection
+from structlog.contextvars import bind_contextvars, unbind_contextvars
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "casino.settings")
 
@@ -61,6 +62,21 @@ class BriefOutages(logging.Filter):
 
 
 logging.getLogger("celery.beat").addFilter(BriefOutages())
+
+
+@signals.setup_logging.connect
+def keep_the_sites_logging(**kwargs: Any) -> None:
+    """Celery adds handlers and a format of its own unless something listens for this."""
+
+
+@signals.task_prerun.connect
+def name_task_in_logs(task: Any, task_id: str, **kwargs: Any) -> None:
+    bind_contextvars(task=task.name, task_id=task_id)
+
+
+@signals.task_postrun.connect
+def forget_task(**kwargs: Any) -> None:
+    unbind_contextvars("task", "task_id")
 
 
 @signals.task_postrun.connect

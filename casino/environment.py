@@ -30,6 +30,7 @@ SWITCHES = {
 PERIOD_SECONDS = {"s": 1, "sec": 1, "second": 1, "m": 60, "min": 60, "minute": 60}
 PERIOD_SECONDS |= {"h": 3600, "hour": 3600, "d": 86400, "day": 86400}
 MIN_KEY_LENGTH = 32
+KEY_FILE = "secret-key"
 
 
 def text(name: str, default: str = "") -> str:
@@ -52,6 +53,22 @@ def whole_number(name: str, default: int, least: int, most: int) -> int:
     if not re.fullmatch("[0-9]{1,18}", value) or not least <= int(value) <= most:
         raise _bad(name, f"a whole number from {least} to {most}")
     return int(value)
+
+
+def choice(name: str, default: str, *choices: str) -> str:
+    if (value := text(name, default).lower()) not in choices:
+        raise _bad(name, f"{', '.join(choices[:-1])} or {choices[-1]}")
+    return value
+
+
+def token(name: str) -> str:
+    value = text(name)
+    if value and not re.fullmatch(f"[!-~]{{{MIN_KEY_LENGTH},}}", value):
+        # The value is not repeated, since it is a secret.
+        raise ImproperlyConfigured(
+            f"{name} must be {MIN_KEY_LENGTH} or more random ASCII characters with no spaces, or be unset."
+        )
+    return value
 
 
 def names(name: str, default: str = "") -> list[str]:
@@ -105,7 +122,7 @@ def secret_key(folder: Path) -> str:
     key, source = text("CASINO_SECRET_KEY"), "CASINO_SECRET_KEY"
     if not key:
         make_home(folder)
-        path = folder / "secret-key"
+        path = folder / KEY_FILE
         try:
             if not path.exists():
                 _write_once(path, secrets.token_urlsafe(48))
@@ -115,6 +132,11 @@ def secret_key(folder: Path) -> str:
     if len(key) < MIN_KEY_LENGTH:
         raise ImproperlyConfigured(f"{source} must hold a random key of {MIN_KEY_LENGTH} characters or more.")
     return key
+
+
+def key_source() -> str:
+    """Where the secret key comes from, to tell an operator."""
+    return "CASINO_SECRET_KEY" if text("CASINO_SECRET_KEY") else str(home() / KEY_FILE)
 
 
 def _write_once(path: Path, content: str) -> None:

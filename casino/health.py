@@ -1,19 +1,55 @@
-from django.db import DatabaseError, connection
+"""`/healthz` says whether to send this process requests, and `/readyz` whether the whole room works."""
+
+from functools import wraps
+
+from django.db import DatabaseError, InterfaceError, connection
 from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.views.decorators.cache import never_cache
 from django.views.decorators.csrf import csrf_exempt
 
+from casino import postgresql
+from casino.api.limits import View
 from casino.error_pages import error_page
+from tables import clock_health
+
+NO_DATABASE = "The database did not answer."
+NO_CLOCK = "The clock has stopped, so deals and timeouts wait. Look at beat, the workers and Redis."
 
 
-@csrf_exempt
-def healthz(request: HttpRequest) -> HttpResponse:
-    if request.method not in ("GET", "HEAD"):
+def for_monitors(view: View) -> View:
+    @csrf_exempt
+    @never_cache
+    @wraps(view)
+    def read_only(request: HttpRequest) -> HttpResponse:
+        if request.method in ("GET", "HEAD"):
+            return view(request)
         response = error_page(request, 405, "method_not_allowed", "Ask with GET or HEAD.")
         response["Allow"] = "GET, HEAD"
         return response
+
+    return read_only
+
+
+@for_monitors
+def healthz(request: HttpRequest) -> HttpResponse:
+    if not _database_answers():
+        return error_page(request, 503, "unavailable", NO_DATABASE)
+    return JsonResponse({"status": "ok"})
+
+
+@for_monitors
+def readyz(request: HttpRequest) -> HttpResponse:
+    if postgresql.is_down() or not _database_answers():
+        return error_page(request, 503, "unavailable", NO_DATABASE)
+    if not clock_health.is_running():
+        return error_page(request, 503, "clock_stopped", NO_CLOCK)
+    return JsonResponse({"status": "ok"})
+
+
+def _database_answers() -> bool:
     try:
         with connection.cursor() as cursor:
             cursor.execute("SELECT 1")
-    except DatabaseError:
-        return error_page(request, 503, "unavailable", "The database did not answer.")
-    return JsonResponse({"status": "ok"})
+    except (DatabaseError, InterfaceError):
+        return False
+    return True

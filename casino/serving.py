@@ -4,6 +4,7 @@ import errno
 import signal
 import socket
 import threading
+import time
 from argparse import ArgumentParser, ArgumentTypeError
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -18,6 +19,7 @@ from django.db import connection
 
 from casino import environment
 from casino.celery import app
+from tables import clock_health
 
 WORKER_THREADS = 2
 STOP_SECONDS = 5
@@ -87,8 +89,16 @@ def serve(listener: socket.socket, on_ready: Callable[[], None]) -> None:
     signal.signal(signal.SIGINT, stop)
     signal.signal(signal.SIGTERM, stop)
     with _clock(on_death=stop):
+        _wait_for_first_sweep()
         on_ready()
         server.run([listener])
+
+
+def _wait_for_first_sweep() -> None:
+    """So that a room which says that it is open also passes `/readyz`."""
+    give_up_at = time.monotonic() + clock_health.HEARTBEAT_SECONDS
+    while not clock_health.is_running() and time.monotonic() < give_up_at:
+        time.sleep(0.02)
 
 
 @contextmanager

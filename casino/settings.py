@@ -1,5 +1,6 @@
 """Django's settings. Operators set the environment variables in `docs/settings.md`, not this file."""
 
+import os
 from datetime import timedelta
 from typing import Any
 
@@ -21,6 +22,9 @@ CASINO_KEEP_ALIVE_SECONDS = env.whole_number("CASINO_KEEP_ALIVE_SECONDS", 15, 1,
 CASINO_REQUIRE_OTP = env.switch("CASINO_REQUIRE_OTP", "off")
 CASINO_HTTPS = env.switch("CASINO_HTTPS", "off")
 CASINO_TRUSTED_PROXIES = env.networks("CASINO_TRUSTED_PROXIES")
+CASINO_METRICS_TOKEN = env.token("CASINO_METRICS_TOKEN")
+CASINO_LOG_LEVEL = env.choice("CASINO_LOG_LEVEL", "warning", "info", "warning", "error").upper()
+CASINO_LOG_FORMAT = env.choice("CASINO_LOG_FORMAT", "text" if os.isatty(2) else "json", "json", "text")
 ALLOWED_HOSTS = env.names("CASINO_ALLOWED_HOSTS", "localhost 127.0.0.1 [::1]")
 REDIS_URL = env.redis_url()
 CASINO_HOME = env.home()
@@ -56,6 +60,7 @@ INSTALLED_APPS = [
 ]
 
 MIDDLEWARE = [
+    "casino.request_log.log_requests",
     "casino.proxies.see_through_proxies",
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
@@ -199,10 +204,17 @@ CELERY_BEAT_SCHEDULER = "celery.beat:Scheduler"
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "formatters": {"plain": {"format": "{asctime} {levelname} {name}: {message}", "style": "{"}},
-    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
-    "root": {"handlers": ["stderr"], "level": "WARNING"},
+    "formatters": {"lines": {"()": "casino.logs.Formatter", "as_json": CASINO_LOG_FORMAT == "json"}},
+    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "lines"}},
+    # At `info`, Celery alone would write a dozen lines a second.
+    "root": {"handlers": ["stderr"], "level": "ERROR" if CASINO_LOG_LEVEL == "ERROR" else "WARNING"},
     "loggers": {
+        **{
+            name: {"handlers": [], "propagate": True, "level": CASINO_LOG_LEVEL}
+            for name in ("casino", "tables", "ledger", "gunicorn.error", "uvicorn", "uvicorn.error")
+        },
+        # They would write whole addresses, secrets and all. `casino.request` takes their place.
+        **{name: {"handlers": [], "propagate": False} for name in ("gunicorn.access", "uvicorn.access")},
         # A refusal is an answer, not news.
         "django": {"handlers": [], "level": "ERROR"},
         # Any stranger can cause this, and its answer already names the setting to change.

@@ -16,26 +16,30 @@ MIGRATION_LOCK = 21_001
 
 
 def migrate() -> None:
-    with _alone():
-        if problem := _connection_problem():
-            raise CommandError(problem)
+    with alone():
         call_command("migrate", interactive=False, verbosity=0)
 
 
 @contextmanager
-def _alone() -> Iterator[None]:
-    """Commands that start together must not both migrate."""
+def alone() -> Iterator[None]:
+    """Commands that start together must not both migrate, or restore."""
     if connection.vendor == "sqlite":
         with (settings.CASINO_HOME / "migrate.lock").open("w") as file:
             locks.lock(file, locks.LOCK_EX)
+            # Only now, because two that put a new file into WAL mode together can fail each other.
+            require_connection()
             yield
         return
-    if problem := _connection_problem():
-        raise CommandError(problem)
+    require_connection()
     with psycopg.connect(**connection.get_connection_params()) as own:
         own.autocommit = True
         own.execute("SELECT pg_advisory_lock(%s)", [MIGRATION_LOCK])
         yield
+
+
+def require_connection() -> None:
+    if problem := _connection_problem():
+        raise CommandError(problem)
 
 
 def database_problem() -> str | None:

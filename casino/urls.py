@@ -2,7 +2,8 @@ from django.contrib import admin
 from django.urls import include, path
 
 from casino import error_pages
-from casino.health import healthz
+from casino.health import healthz, readyz
+from casino.metrics import metrics
 from casino.player_page import player_page
 from casino.welcome import welcome
 from tables.api.proofs import CHECKER, checker
@@ -10,6 +11,8 @@ from tables.api.proofs import CHECKER, checker
 urlpatterns = [
     path("", player_page),
     path("healthz", healthz),
+    path("readyz", readyz),
+    path("metrics", metrics),
     path(CHECKER, checker),
     path("api/v1/", include("casino.api.urls")),
     path("welcome/<int:player_id>/<token>/", welcome, name="welcome"),

@@ -23,7 +23,7 @@ x-room: &room
 services:
   postgresql:
     image: postgres:15-bookworm
-    command: postgres -c max_connections=200 -c tcp_keepalives_idle=5 -c tcp_keepalives_interval=2 -c tcp_keepalives_count=3
+    command: postgres -c max_connections=200 -c tcp_keepalives_idle=5 -c tcp_keepalives_interval=2 -c tcp_keepalives_count=3 -c log_min_error_statement=panic -c log_error_verbosity=terse
     environment:
       POSTGRES_USER: casino
       POSTGRES_PASSWORD: ${POSTGRES_PASSWORD:?Set it in deploy/.env}

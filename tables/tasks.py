@@ -4,6 +4,7 @@ import logging
 
 from celery import shared_task
 
+from tables import clock_health
 from tables.services import clock
 
 logger = logging.getLogger(__name__)
@@ -16,13 +17,17 @@ def sweep() -> None:
     due = clock.lease_due_tables()
     for start in range(0, len(due), BATCH):
         advance.apply_async((due[start : start + BATCH],), expires=clock.LEASE.total_seconds())
+    clock_health.note_sweep()
 
 
 @shared_task(name="tables.advance")
 def advance(table_ids: list[int]) -> None:
+    delays = []
     for table_id in table_ids:
         try:
-            clock.advance(table_id=table_id)
+            if (delay := clock.advance(table_id=table_id)) is not None:
+                delays.append(delay)
         except Exception:
             # The most overdue table leads every batch, so one that kept failing would starve the rest.
             logger.exception("The clock will try table %d again when its lease ends.", table_id)
+    clock_health.note_lateness(delays)

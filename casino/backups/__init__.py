@@ -1,0 +1,1 @@
+"""Backups, in each database's own format, and restoring them."""

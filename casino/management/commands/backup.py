@@ -1,0 +1,70 @@
+import os
+import signal
+import sys
+import tempfile
+from argparse import ArgumentParser
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from django.core.management.base import BaseCommand, CommandError
+from django.db import connection
+
+from casino import environment, startup
+from casino.backups import postgresql, sqlite
+from casino.backups.target import LANDMARK
+
+
+class Command(BaseCommand):
+    help = "Write the whole room to a new file, also beside a running server."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("file", type=Path, metavar="FILE")
+
+    def handle(self, *, file: Path, **options: Any) -> None:
+        startup.require_connection()
+        # It need not be up to date: the time for a backup is before migrating.
+        if LANDMARK not in connection.introspection.table_names():
+            raise CommandError("There is no room to back up. Set CASINO_HOME or DATABASE_URL.")
+        # So that the draft is cleared away.
+        signal.signal(signal.SIGTERM, lambda number, frame: sys.exit(128 + number))
+        try:
+            with _whole_or_absent(file) as draft:
+                (sqlite if connection.vendor == "sqlite" else postgresql).dump(draft)
+        except OSError as error:
+            raise CommandError(f"{file} cannot be written: {error.strerror}.") from None
+        self.stdout.write(f"Wrote {file} ({file.stat().st_size:,} bytes). It holds live cards and seeds.")
+        self.stdout.write(
+            f"It does not hold the secret key: keep a copy of {environment.key_source()} apart."
+        )
+
+
+@contextmanager
+def _whole_or_absent(file: Path) -> Iterator[Path]:
+    """A draft that only its owner can read, which takes the name once it is complete and on the disk."""
+    _require_free(file)
+    handle, name = tempfile.mkstemp(prefix=".casino-", suffix=".partial", dir=file.parent)
+    os.close(handle)
+    draft = Path(name)
+    try:
+        yield draft
+        _sync(draft)
+        _require_free(file)
+        draft.rename(file)
+        _sync(file.parent)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def _require_free(file: Path) -> None:
+    if os.path.lexists(file):
+        raise CommandError(f"{file} already exists, and a backup overwrites nothing.")
+
+
+def _sync(path: Path) -> None:
+    handle = os.open(path, os.O_RDONLY)
+    try:
+        os.fsync(handle)
+    finally:
+        os.close(handle)

@@ -1,0 +1,52 @@
+from argparse import ArgumentParser
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from django.core.management import call_command
+from django.core.management.base import BaseCommand, CommandError
+from django.db import connection
+
+from casino import environment, startup
+from casino.backups import moving, postgresql, sqlite
+from casino.backups.target import require_empty
+from ledger.seals import newest_seal
+
+
+class Command(BaseCommand):
+    help = "Fill an empty room from a backup, all or nothing. An embedded room's can go into PostgreSQL."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("file", type=Path, metavar="FILE")
+
+    def handle(self, *, file: Path, **options: Any) -> None:
+        load = _loader(file)
+        with startup.alone():
+            require_empty()
+            load(file)
+            call_command("migrate", interactive=False, verbosity=0)
+        if connection.vendor == "postgresql":
+            with connection.cursor() as cursor:
+                # Until it has, PostgreSQL plans its queries as if the tables were empty.
+                cursor.execute("ANALYZE")
+        seal = newest_seal()
+        self.stdout.write(f"Restored. Head: {seal.hash}" if seal else "Restored. Nothing is sealed yet.")
+        self.stdout.write(f"Put the room's old secret key in {environment.key_source()}, if it is not there.")
+        self.stdout.write("Then check the room with `casino verify --replay`.")
+
+
+def _loader(file: Path) -> Callable[[Path], None]:
+    try:
+        with file.open("rb") as backup:
+            start = backup.read(len(sqlite.MAGIC))
+    except OSError as error:
+        raise CommandError(f"{file} cannot be read: {error.strerror}.") from None
+    is_embedded = connection.vendor == "sqlite"
+    if start == sqlite.MAGIC:
+        sqlite.require_room(file)
+        return sqlite.load if is_embedded else moving.load
+    if not start.startswith(postgresql.MAGIC):
+        raise CommandError(f"{file} is not a backup of a room.")
+    if is_embedded:
+        raise CommandError(f"{file} is a backup of PostgreSQL. Set DATABASE_URL to an empty database.")
+    return postgresql.load
