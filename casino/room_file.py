@@ -93,6 +93,10 @@ def _parse(path: Path) -> dict[str, Any]:
         raw = path.read_bytes()
         is_utf16 = raw.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
         text = re.sub("\r\n?", "\n", raw.decode("utf-16" if is_utf16 else "utf-8-sig"))
+        if not text.strip():
+            raise RoomFileError("The file is empty.")
+        if "\0" in text:
+            raise RoomFileError("It holds null bytes, as other encodings do. Save the file as UTF-8.")
         return tomllib.loads(text)
     except OSError as error:
         raise RoomFileError(f"Cannot be read: {error.strerror}.") from None
@@ -100,15 +104,21 @@ def _parse(path: Path) -> dict[str, Any]:
         line = raw[: error.start].count(b"\n") + 1
         raise RoomFileError(f"Line {line} is not UTF-8. Save the file as UTF-8.") from None
     except (ValueError, RecursionError) as error:
-        raise RoomFileError(f"Not valid TOML: {error}{_lookalike_hint(text, str(error))}") from None
+        raise RoomFileError(f"Not valid TOML: {error}{_pasting_hint(text, str(error))}") from None
 
 
-def _lookalike_hint(text: str, error: str) -> str:
-    """Text from a web page or a word processor brings spaces and quotes that only look like TOML's."""
+def _pasting_hint(text: str, error: str) -> str:
+    """Pasted text brings fences, and characters that cannot be seen or only look like TOML's.
+
+    The line itself is never quoted, since it may hold a password.
+    """
     if place := re.search(r"line (\d+), column (\d+)\)$", error):
         line, column = map(int, place.groups())
-        found = text.split("\n")[line - 1][column - 1 : column]
-        if not found.isascii():
+        rest = text.split("\n")[line - 1][column - 1 :]
+        if rest.startswith("```"):
+            return f". Line {line} is a Markdown code fence. Remove it."
+        found = rest[:1]
+        if not (found.isascii() and found.isprintable()):
             return f". Line {line} holds U+{ord(found):04X}, {unicodedata.name(found, 'unprintable')}."
     return ""
 
@@ -132,7 +142,8 @@ def _check_entry(section: str, name: str, entry: Any) -> None:
         if isinstance(value, str) and (not value or "\0" in value):
             raise RoomFileError.at(section, name, key, problem="Cannot be empty, or hold a null character.")
         if key in CHOICES and value not in CHOICES[key]:
-            raise RoomFileError.at(section, name, key, problem=f"Must be one of {', '.join(CHOICES[key])}.")
+            problem = f"Must be one of {', '.join(CHOICES[key])}. It is {value!a}."
+            raise RoomFileError.at(section, name, key, problem=problem)
     for key in REQUIRED[section]:
         if key not in entry:
             raise RoomFileError.at(section, name, key, problem="This setting is required.")

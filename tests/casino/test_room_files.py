@@ -6,6 +6,7 @@ from django.apps import apps
 from django.core.management import CommandError, call_command
 
 from casino.models import User
+from casino.room_file import read_room
 from ledger.models import Schedule
 from tables.models import Table
 from tests.support.server import ROOT
@@ -147,6 +148,21 @@ def test_stakes_of_an_occupied_table_stay_and_so_does_all_else(room, load):
         ("users.books", 'users."a b"', 'users."a b":'),
         ("users.books", "users.ada", "Not valid TOML"),
         ("ante = 10", "ante =\xa010", "Line 11 holds U+00A0, NO-BREAK SPACE"),
+        ('"cash"', '"ｃash"', r"cash, freezeout. It is '\uff43ash'."),  # noqa: RUF001
+        (
+            "ante = 10",
+            'ante = 10\nlimit = "pot"',
+            "velvet.limit: Must be one of no_limit, pot_limit, fixed_l",
+        ),
+        (
+            "seats = 4",
+            'seats = 4\nlimit = "no_limit"',
+            "three-lives.limit: A Backhand freezeout table has no",
+        ),
+        ("seats = 4", "seats = 4\ntime_bank_seconds = -1", "tables.three-lives.time_bank_seconds:"),
+        ("\n[schedules", "```toml\n[schedules", "Line 1 is a Markdown code fence"),
+        ('["auditor"]\n', '["auditor"]\n\x1a', "Line 28 holds U+001A, unprintable"),
+        (ROOM, " \n", "The file is empty."),
         ('"cash"', "“cash”", "Line 9 holds U+201C, LEFT DOUBLE QUOTATION MARK"),
     ],
 )
@@ -157,10 +173,29 @@ def test_mistake_is_named_and_nothing_is_loaded(load, old, new, message):
     assert everything() == before
 
 
-@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
-def test_file_saved_on_windows_reads_the_same(load, encoding):
-    load(ROOM.replace("\n", "\r\n").encode(encoding))
-    assert Table.objects.get(slug="velvet").name == "Café Velvet"
+@pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16-le", "utf-16-be"])
+def test_a_byte_order_mark_and_any_line_ends_read_the_same(tmp_path, encoding, line_end):
+    plain, saved = tmp_path / "plain.toml", tmp_path / "saved.toml"
+    plain.write_bytes(ROOM.encode())
+    saved.write_bytes(("\ufeff" + ROOM.replace("\n", line_end)).encode(encoding))
+    assert read_room(saved) == read_room(plain)
+    assert read_room(saved).tables["velvet"]["name"] == "Café Velvet"
+
+
+@pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be", "utf-32", "utf-32-be"])
+@pytest.mark.parametrize("text", [ROOM, ROOM.replace("é", "e")], ids=["accented", "ascii"])
+def test_an_encoding_that_is_not_read_is_named_as_the_cause(load, encoding, text):
+    with pytest.raises(CommandError, match="Save the file as UTF-8"):
+        load(text.encode(encoding))
+
+
+def test_the_file_sets_a_limit_and_a_bank_and_leaving_them_out_undoes_that(load):
+    velvet = Table.objects.filter(slug="velvet").values_list("limit", "time_bank_seconds")
+    load(ROOM.replace("ante = 10", 'ante = 10\nlimit = "pot_limit"\ntime_bank_seconds = 45'))
+    assert velvet.get() == ("pot_limit", 45)
+    load(ROOM)
+    assert velvet.get() == ("no_limit", 0)
 
 
 def test_unreadable_file_is_explained(load, tmp_path):
