@@ -36,6 +36,7 @@ MENU = {
     ],
     "Reports": [
         Page("Rake report", "monitoring", "rake_report", "ledger.view_reports"),
+        Page("Re-pricing", "compare_arrows", "reprice", "ledger.view_reports"),
         Page("Trial balance", "balance", "trial_balance", "ledger.view_reports"),
         Page("Cashiers", "payments", "cage_report", "ledger.view_reports"),
         Page("Exports", "download", "exports", "ledger.view_reports"),

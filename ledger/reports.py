@@ -161,28 +161,31 @@ def _sum(groups: Groups) -> Counter[str]:
     return total
 
 
+def effective_bp(rake: int, pots: int) -> int:
+    return (rake * BASIS_POINTS + pots // 2) // pots if pots else 0
+
+
 def _figures(sums: Counter[str]) -> dict[str, int]:
-    rake, pots = sums["rake"], sums["pots"]
     derived = {
-        "effective_bp": (rake * BASIS_POINTS + pots // 2) // pots if pots else 0,
-        "net": rake - sums["refunded"] - sums["rakeback"],
+        "effective_bp": effective_bp(sums["rake"], sums["pots"]),
+        "net": sums["rake"] - sums["refunded"] - sums["rakeback"],
     }
     return {name: derived.get(name, sums[name]) for name in HEADINGS}
 
 
 def _rows(by: str, groups: Groups, heads: dict[date, str]) -> list[dict[str, Any]]:
+    return [
+        {"key": name, **_figures(groups[key]), **({"head": heads.get(key)} if by == "day" else {})}
+        for name, key in named_keys(by, groups)
+    ]
+
+
+def named_keys(by: str, groups: Groups) -> list[tuple[str, Any]]:
+    """Each group's key as a report has it, and then as it is stored. They come in the report's order."""
     names = {}
     if by in ("player", "dealer"):
         names = dict(get_user_model().objects.filter(pk__in=groups).values_list("pk", "username"))
-    rows: list[dict[str, Any]] = [
-        {
-            "key": str(names.get(key, key) or ""),
-            **_figures(sums),
-            **({"head": heads.get(key)} if by == "day" else {}),
-        }
-        for key, sums in groups.items()
-    ]
-    return sorted(rows, key=lambda row: row["key"])
+    return sorted((str(names.get(key, key) or ""), key) for key in groups)
 
 
 def _posted(first: date, last: date) -> dict[str, int]:

@@ -2,7 +2,7 @@
 
 from django.urls import path
 
-from ledger.admin import book_reports, corrections, rake_preview, rake_report, rakeback
+from ledger.admin import book_reports, corrections, rake_preview, rake_report, rakeback, repricing
 
 urlpatterns = [
     path("corrections/adjust/", corrections.adjust_wallet, name="adjust_wallet"),
@@ -11,6 +11,7 @@ urlpatterns = [
     path("rake/", rake_report.rake_report, name="rake_report"),
     path("rake/rounds/", rake_report.rake_rounds, name="rake_rounds"),
     path("rake/rounds/<int:round>/", rake_report.round_entries, name="round_entries"),
+    path("reprice/", repricing.reprice, name="reprice"),
     path("books/trial-balance/", book_reports.trial_balance, name="trial_balance"),
     path("books/chips-outstanding/", book_reports.chips_outstanding, name="chips_outstanding"),
     path("books/cage/", book_reports.cage_report, name="cage_report"),

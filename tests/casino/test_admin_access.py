@@ -35,7 +35,7 @@ PAGES = {
         ["adjust_wallet", "refund_rake", "rake_preview", "pay_rakeback", "rakeback_rates"], MANAGER
     ),
     **dict.fromkeys(
-        ["rake_report", "rake_rounds", "round_entries", "exports", "sealed_records"], READS_BOOKS
+        ["rake_report", "rake_rounds", "round_entries", "reprice", "exports", "sealed_records"], READS_BOOKS
     ),
     **dict.fromkeys(["trial_balance", "chips_outstanding", "cage_report", "account_statement"], READS_BOOKS),
 }

@@ -1,0 +1,93 @@
+"""Past rounds under terms that are typed in, or copied from a schedule."""
+
+from typing import Any
+
+from django import forms
+from django.http import HttpRequest
+
+from ledger import repricing
+from ledger.admin.pages import render_page, staff_page
+from ledger.admin.rake_report import RakeForm
+from ledger.admin.report_pages import Link
+from ledger.admin.schedules import TermsForm
+from ledger.exports import Report
+from ledger.models import ScheduleVersion
+from ledger.rake import RakeTerms
+from ledger.refusals import BadInput
+from ledger.reports import GROUPINGS, settlements_behind
+from ledger.schedules import SETTINGS, caps_text
+from ledger.trial_terms import checked_terms, in_words
+
+#: Every round is worked out again while the browser waits, and a proxy waits only so long.
+MOST_ROUNDS = 100_000
+
+
+class RepriceForm(TermsForm, RakeForm):
+    def __init__(self, request: HttpRequest) -> None:
+        super().__init__(request)
+        self.data = {"rounding": "down", "min_pot": 0, **self.data}
+        for name in SETTINGS:
+            field: Any = self.fields[name]
+            # This page is styled as a report, and the schedule's own form as Django's admin.
+            field.widget = forms.Select(choices=field.choices) if name == "rounding" else type(field).widget()
+            field.help_text = ""
+        self.fields["caps"].widget.attrs["placeholder"] = "None, or 2 = 15, 4 = 30"
+        self.fields["rate_bp"].widget.attrs["placeholder"] = "500 is 5%"
+        # The page opens with no terms chosen, and that is not a mistake.
+        self.fields["rate_bp"].required = "rate_bp" in request.GET
+
+    def visible_fields(self) -> list[forms.BoundField]:
+        return [field for field in super().visible_fields() if field.name not in SETTINGS]
+
+    def terms_fields(self) -> list[forms.BoundField]:
+        return [self[name] for name in SETTINGS]
+
+    @property
+    def terms(self) -> RakeTerms | None:
+        settings = {name: self.cleaned_data[name] for name in SETTINGS}
+        return None if settings["rate_bp"] is None else checked_terms(settings)
+
+    def schedule_links(self) -> list[Link]:
+        """Each fills in the terms that a schedule has in force."""
+        versions = ScheduleVersion.objects.select_related("schedule").order_by("schedule__name", "number")
+        chosen = self.terms if self.is_valid() else None
+        return [
+            Link(name, self.link(**_as_query(version)), version.terms == chosen)
+            for name, version in {version.schedule.name: version for version in versions}.items()
+        ]
+
+
+def _as_query(version: ScheduleVersion) -> dict[str, Any]:
+    settings = {name: getattr(version, name) for name in SETTINGS}
+    # A link leaves out whatever is false, and a rate of 0 must stay.
+    return settings | {"rate_bp": str(version.rate_bp), "caps": caps_text(version.caps)}
+
+
+@staff_page("ledger.view_reports")
+def reprice(request: HttpRequest) -> Any:
+    form, found = RepriceForm(request), {}
+    if form.is_valid() and (terms := form.terms):
+        with form.showing_refusals():
+            rounds = settlements_behind(**form.days, filters=form.filters).count()
+            if rounds > MOST_ROUNDS:
+                raise BadInput(
+                    f"That is {rounds:,} rounds, and this page takes {MOST_ROUNDS:,}. "
+                    "Choose fewer days or one table, or run `casino reprice`.",
+                    attr=None,
+                )
+            report = repricing.reprice(terms, **form.days, by=form.cleaned_data["by"], filters=form.filters)
+            if file := form.download(repricing.export(report)):
+                return file
+            found = _presented(form, report) | {"terms": in_words(terms)}
+    return render_page(request, "ledger/repricing.html", "Re-pricing", form=form, **found)
+
+
+def _presented(form: RepriceForm, report: Report) -> dict[str, Any]:
+    headings = repricing.HEADINGS.values()
+    return {
+        "report": report,
+        "caveat": repricing.CAVEAT,
+        "totals": dict(zip(headings, repricing.shown(report["totals"]), strict=True)),
+        "rows": [(row["key"], repricing.shown(row)) for row in report["rows"]],
+        "groupings": [Link(f"By {name}", form.link(by=name), name == report["by"]) for name in GROUPINGS],
+    }

@@ -1,0 +1,38 @@
+from argparse import ArgumentParser
+from datetime import date
+from typing import Any
+
+from django.core.management.base import CommandError
+
+from ledger import progress, repricing
+from ledger.management import shell
+from ledger.refusals import Refusal
+from ledger.reports import FILTERS, Filters
+from ledger.trial_terms import EXAMPLE, in_words, read_terms
+
+
+class Command(shell.TerseCommand):
+    help = (
+        "Show what past rounds would have paid under another schedule, beside what they did. Saves nothing."
+    )
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument(
+            "--schedule", required=True, help=f"NAME, NAME@VERSION, or settings such as '{EXAMPLE}'"
+        )
+        shell.add_report_arguments(parser)
+
+    def handle(self, *, first: date | None, last: date | None, by: str, format: str, **options: Any) -> None:
+        filters = Filters(**{name: options[name] for name in FILTERS})
+        try:
+            terms = read_terms(options["schedule"])
+            with shell.progress_bar("Re-pricing") as listener, progress.listening(listener):
+                report = repricing.reprice(terms, first=first, last=last, by=by, filters=filters)
+        except Refusal as refusal:
+            raise CommandError(refusal.detail) from None
+        if format == "table":
+            self.stdout.write(f"Rounds {shell.range_and_filters(report)}, at {in_words(terms)}")
+            self.stdout.write(shell.keyed_table(report, repricing.HEADINGS.values(), repricing.shown))
+            self.stdout.write(repricing.CAVEAT)
+        else:
+            shell.write_export(self.stdout, repricing.export(report), format, bom=options["bom"])

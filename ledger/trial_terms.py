@@ -1,0 +1,77 @@
+"""Terms to try out, which need not be those of any saved schedule."""
+
+import re
+import tomllib
+from collections.abc import Callable, Mapping
+from typing import Any
+
+import msgspec
+from django.core.exceptions import ValidationError
+
+from ledger.models import ScheduleVersion
+from ledger.rake import RakeTerms, percent
+from ledger.refusals import BadInput
+from ledger.schedules import SETTINGS, caps_text
+
+EXAMPLE = "rate_bp = 400, caps = { 2 = 10 }"
+
+
+def checked_terms(settings: Mapping[str, Any]) -> RakeTerms:
+    """The terms that saving these settings would give, with no query. Raises `ValidationError`."""
+    version = ScheduleVersion(**settings)
+    version.clean_fields(exclude=["schedule", "number", "author"])
+    return version.terms
+
+
+def saved_terms(name: str) -> RakeTerms:
+    """Those in force under `NAME`, or those of its version 2 for `NAME@2`."""
+    versions = ScheduleVersion.objects.none()
+    if found := re.fullmatch("([-a-zA-Z0-9_]+)(?:@([0-9]{1,9}))?", name):
+        versions = ScheduleVersion.objects.filter(schedule__name=found[1])
+        versions = versions.filter(number=found[2]) if found[2] else versions
+    if version := versions.order_by("number").last():
+        return version.terms
+    raise BadInput(f"There is no schedule called {name!r}.", attr="schedule", code="does_not_exist")
+
+
+def read_terms(text: str, named: Callable[[str], RakeTerms] = saved_terms) -> RakeTerms:
+    """A schedule's name, or its settings as a room file has them but on one line.
+
+    >>> read_terms(EXAMPLE).caps
+    {2: 10}
+    """
+    if "=" not in text:
+        return named(text)
+    try:
+        settings = tomllib.loads(f"settings = {{ {text} }}")["settings"]
+    except (ValueError, RecursionError):
+        problem = f"""Write settings such as {EXAMPLE}, rounding = "half_up"."""
+    else:
+        try:
+            if not (unknown := [key for key in settings if key not in SETTINGS]):
+                # A model would take 2.5 for 2, and "500" for 500.
+                msgspec.convert(settings, RakeTerms, str_keys=True)
+                return checked_terms(settings)
+            problem = f"{unknown[0]!r} is not one of {', '.join(SETTINGS)}."
+        except msgspec.ValidationError as error:
+            problem = f"{str(error).replace('$.', '')}."
+        except ValidationError as invalid:
+            key, problems = next(iter(invalid.message_dict.items()))
+            problem = f"{key}: {problems[0]}"
+    raise BadInput(f"Schedule {text!r}: {problem}", attr="schedule")
+
+
+def in_words(terms: RakeTerms) -> str:
+    """
+    >>> in_words(RakeTerms(500, caps={2: 15, 4: 30}, no_rake_on_chop=True))
+    '5.00% rounded down; caps 2 = 15, 4 = 30; no rake on a chop'
+    """
+    caps = caps_text({str(players): cap for players, cap in terms.caps.items()})
+    parts = {
+        f"{percent(terms.rate_bp)} rounded {terms.rounding.replace('_', ' ')}": True,
+        f"caps {caps}" if caps else "no cap": True,
+        f"no rake on pots under {terms.min_pot:,}": terms.min_pot,
+        "no rake on antes alone": terms.no_bet_no_drop,
+        "no rake on a chop": terms.no_rake_on_chop,
+    }
+    return "; ".join(part for part, applies in parts.items() if applies)
