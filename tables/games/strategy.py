@@ -12,7 +12,7 @@ from tables.games.totals import best_lay, total
 
 @dataclass(frozen=True, slots=True)
 class Strategy:
-    """A temperament at Straight Face, as rates from 0 to 1. Backhand has one best way, which all follow."""
+    """A temperament at Straight Face, as rates from 0 to 1. At Backhand it plays the one best way."""
 
     #: How often it opens the betting with 21.
     bets: float
@@ -43,7 +43,10 @@ class Strategy:
             return Move("lay", cards=tuple(chance.sample(lay, len(lay))))
         if "call" in options:
             return self._bet(options, total(cards), pot, chance)
-        return Move(backhand.best_action(cards))
+        return Move(self._draw(cards))
+
+    def _draw(self, cards: Sequence[Card]) -> str:
+        return backhand.best_action(cards)
 
     def _bet(self, options: dict[str, Option], points: int, pot: int, chance: Random) -> Move:
         owed, raising = options["call"].amount or 0, options.get("raise")
@@ -63,8 +66,37 @@ class Strategy:
         return Move("call" if chance.random() < calls else "fold")
 
 
+class Caller(Strategy):
+    """Never raises and never folds."""
+
+    def _bet(self, options: dict[str, Option], points: int, pot: int, chance: Random) -> Move:
+        return Move("call")
+
+
+class Maniac(Strategy):
+    """Raises as much as the limit allows, whatever it holds, and never folds."""
+
+    def _bet(self, options: dict[str, Option], points: int, pot: int, chance: Random) -> Move:
+        return Move("raise", options["raise"].max) if "raise" in options else Move("call")
+
+
+class Hitter(Strategy):
+    """At Backhand, takes every card."""
+
+    def _draw(self, cards: Sequence[Card]) -> str:
+        return "play" if "play" in backhand.choices(cards) else "hit"
+
+
 CAREFUL = Strategy(bets=0.4, bluffs=0.1, doubts=0.2)
 STEADY = Strategy(bets=0.5, bluffs=0.25, doubts=0.4)
 BOLD = Strategy(bets=0.7, bluffs=0.5, doubts=0.7)
 
 STRATEGIES = {"careful": CAREFUL, "steady": STEADY, "bold": BOLD}
+
+#: Nobody plays quite like these. They show the edges of what a table can do to its players.
+EXTREMES = {
+    "rock": Strategy(bets=1, bluffs=0, doubts=0),
+    "caller": Caller(bets=0, bluffs=0, doubts=1),
+    "maniac": Maniac(bets=1, bluffs=1, doubts=1),
+    "hitter": Hitter(STEADY.bets, STEADY.bluffs, STEADY.doubts),
+}

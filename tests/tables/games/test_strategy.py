@@ -7,7 +7,7 @@ from ledger.pots import Stake, divide
 from ledger.rake import RakeTerms
 from tables.games.engine import Move, Option
 from tables.games.straight_face import LAYING
-from tables.games.strategy import BOLD, CAREFUL, STEADY, STRATEGIES
+from tables.games.strategy import BOLD, CAREFUL, EXTREMES, STEADY, STRATEGIES
 from tables.games.totals import best_lay, total
 from tests.tables.games.stories import random_move, straight_face
 
@@ -44,6 +44,25 @@ def test_the_bolder_it_is_the_more_it_bluffs():
 def test_at_backhand_it_plays_the_best_move():
     assert tally(BOLD, "TS 4D", [Option("hit"), Option("backhand")], pot=0) == {"backhand": 1000}
     assert tally(BOLD, "TS 8D", [Option("play"), Option("push")], pot=0) == {"push": 1000}
+
+
+@pytest.mark.parametrize(
+    ("name", "with_21", "with_20", "facing_a_bet"),
+    [
+        ("rock", "raise", "call", "fold"),
+        ("caller", "call", "call", "call"),
+        ("maniac", "raise", "raise", "raise"),
+    ],
+)
+def test_an_extreme_always_does_the_same(name, with_21, with_20, facing_a_bet):
+    assert tally(EXTREMES[name], "AS TD", CHECKED_TO, pot=20) == {with_21: 1000}
+    assert tally(EXTREMES[name], "TS TD", CHECKED_TO, pot=20) == {with_20: 1000}
+    assert tally(EXTREMES[name], "TS TD", facing(10), pot=30) == {facing_a_bet: 1000}
+
+
+def test_the_hitter_takes_every_card():
+    assert tally(EXTREMES["hitter"], "TS 4D 7C", [Option("hit"), Option("backhand")], pot=0) == {"hit": 1000}
+    assert tally(EXTREMES["hitter"], "TS 8D", [Option("play"), Option("push")], pot=0) == {"play": 1000}
 
 
 def always_calls(game, chance):

@@ -1,0 +1,141 @@
+"""The figures of one schedule, worked out from its batches."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from ledger.rake import RakeTerms
+from tables.games.strategy import Hitter
+from tables.simulation import fresh_cards
+from tables.simulation.intervals import Estimate, Ratio, quantile
+from tables.simulation.plan import BOTS, Plan
+from tables.simulation.tally import Tally
+
+CHIPS, PERCENT, ROUNDS, MINUTES = "chips", "percent", "rounds", "minutes"
+
+#: Each figure's title and unit, by section and in the order shown.
+SECTIONS = {
+    "The house": {
+        "rake_per_round": ("Rake per round", CHIPS),
+        "rake_per_round_change": ("The same, less the first schedule's", CHIPS),
+        "rake_per_hour": ("Rake per hour", CHIPS),
+        "rake_per_match": ("Rake per match", CHIPS),
+        "effective_rate": ("Rake as a share of the pots", PERCENT),
+        "buy_ins_raked": ("Rake as a share of the buy-ins", PERCENT),
+    },
+    "Settled pots": {
+        "pot": ("Average size", CHIPS),
+        "capped": ("Hit the cap", PERCENT),
+        "unraked": ("Paid no rake", PERCENT),
+        "chopped": ("Chopped", PERCENT),
+        "winner_lost": ("A winner got less than they staked", PERCENT),
+    },
+    "Players": {
+        "net_per_round": ("Net per round", CHIPS),
+        "net_per_match": ("Net per match", CHIPS),
+        "hands_won": ("Hands won", PERCENT),
+    },
+    "Matches": {
+        "match_rounds": ("Average rounds", ROUNDS),
+        "match_rounds_median": ("Half end within, rounds", ROUNDS),
+        "match_rounds_p90": ("Nine in ten end within, rounds", ROUNDS),
+        "match_minutes": ("Average minutes", MINUTES),
+        "matches_unfinished": ("Called off unfinished", PERCENT),
+        "match_winner_lost": ("The winner got less than the buy-in", PERCENT),
+    },
+    "Cards": {
+        **{f"total_{points}": (f"Best total {points}", PERCENT) for points in (21, 20, 19, 18)},
+        "total_17": ("Best total 17 or less", PERCENT),
+        "showdowns_split": ("Showdowns split", PERCENT),
+        "starts_17_to_20": ("Starting hands from 17 to 20", PERCENT),
+    },
+}
+FIGURES = {name: about for figures in SECTIONS.values() for name, about in figures.items()}
+
+
+class Figure(NamedTuple):
+    name: str
+    #: A share is from 0 to 1 here.
+    estimate: Estimate
+    bot: str = ""
+    #: What the rules say that it is, where the plan meets their assumptions.
+    exact: float | None = None
+
+
+class Batches:
+    def __init__(self, tallies: Sequence[Tally]) -> None:
+        self.tallies = tallies
+        self.lengths = sum((tally.lengths for tally in tallies), Counter[int]())
+
+    def total(self, name: str) -> int:
+        return sum(tally.counts[name] for tally in self.tallies)
+
+    def ratio(self, top: str, bottom: str) -> Ratio:
+        return Ratio(*([tally.counts[name] for tally in self.tallies] for name in (top, bottom)))
+
+    def share(self, top: str, bottom: str) -> Estimate:
+        return self.ratio(top, bottom).share(runs=self.total("runs"))
+
+
+def figures(
+    plan: Plan, terms: RakeTerms, batches: Batches, *, first: Batches, rounds_per_hour: int
+) -> Iterator[Figure]:
+    """A figure with nothing to count, such as a showdown in Backhand, is left out."""
+    rake = batches.ratio("rake", "rounds")
+    yield Figure("rake_per_round", rake.positive())
+    yield Figure("rake_per_hour", rake.positive().times(rounds_per_hour))
+    if batches is not first:
+        yield Figure("rake_per_round_change", rake.minus(first.ratio("rake", "rounds")))
+    if batches.total("settlements"):
+        yield from _pots(terms, batches)
+    for bot in dict.fromkeys(plan.bots):
+        if batches.total(f"entries:{bot}"):
+            net = batches.ratio(f"net:{bot}", f"entries:{bot}").signed()
+            yield Figure("net_per_round" if plan.is_cash else "net_per_match", net, bot)
+    if not plan.is_cash:
+        yield from _matches(plan, batches, rounds_per_hour)
+    for figure in _cards(plan, batches):
+        yield figure if plan.fresh_cards else figure._replace(exact=None)
+
+
+def _pots(terms: RakeTerms, batches: Batches) -> Iterator[Figure]:
+    yield Figure("effective_rate", batches.ratio("rake", "pots").positive())
+    yield Figure("pot", batches.ratio("pots", "settlements").positive())
+    yield Figure("capped", batches.share("capped", "settlements") if terms.caps else Estimate(0))
+    for name in ("unraked", "chopped", "winner_lost"):
+        yield Figure(name, batches.share(name, "settlements"))
+
+
+def _matches(plan: Plan, batches: Batches, rounds_per_hour: int) -> Iterator[Figure]:
+    yield Figure("rake_per_match", batches.ratio("rake", "runs").positive())
+    yield Figure("buy_ins_raked", batches.ratio("rake", "buy_ins").positive())
+    rounds = batches.ratio("rounds", "runs").positive()
+    if batches.total("unfinished"):
+        # Nobody knows how much longer those would have gone on.
+        rounds = Estimate(None, low=rounds.low or rounds.value)
+    yield Figure("match_rounds", rounds)
+    yield Figure("match_minutes", rounds.times(60 / rounds_per_hour))
+    yield Figure("match_rounds_median", quantile(batches.lengths, plan.runs, 0.5))
+    yield Figure("match_rounds_p90", quantile(batches.lengths, plan.runs, 0.9))
+    yield Figure("matches_unfinished", batches.share("unfinished", "runs"))
+    if batches.total("finished"):
+        yield Figure("match_winner_lost", batches.share("match_winner_lost", "finished"))
+
+
+def _cards(plan: Plan, batches: Batches) -> Iterator[Figure]:
+    if batches.total("lays"):
+        for points in fresh_cards.HANDS:
+            name = f"total_{points}"
+            yield Figure(name, batches.share(name, "lays"), exact=fresh_cards.chance_of_total(points))
+    if batches.total("showdowns"):
+        # Folding, or being knocked out, changes which hands meet.
+        all_show = plan.is_cash and set(plan.bots) == {"caller"}
+        exact = fresh_cards.chance_of_split(plan.players) if all_show else None
+        yield Figure("showdowns_split", batches.share("showdowns_split", "showdowns"), exact=exact)
+    if batches.total("starts"):
+        high = batches.share("starts_17_to_20", "starts")
+        yield Figure("starts_17_to_20", high, exact=fresh_cards.STARTS_FROM_17_TO_20)
+    for bot in dict.fromkeys(plan.bots):
+        if batches.total(f"hands:{bot}"):
+            exact = fresh_cards.HITTING_WINS if isinstance(BOTS[bot], Hitter) else fresh_cards.BEST_PLAY_WINS
+            yield Figure("hands_won", batches.share(f"hands_won:{bot}", f"hands:{bot}"), bot, exact)
