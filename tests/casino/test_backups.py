@@ -149,10 +149,15 @@ def test_restored_room_is_the_same_room_and_play_goes_on(original, tmp_path, sou
 
 @pytest.mark.parametrize(("source", "target"), ROUTES)
 def test_room_with_data_is_not_overwritten(original, tmp_path, source, target):
+    file = original(source).file
     with empty_room(tmp_path, target) as room:
         room.load_room("schedules.standard.rate_bp = 500")
         before = rows(room)
-        assert "already has data" in complaint(room.casino("restore", original(source).file))
+        assert "already has data" in complaint(room.casino("restore", file))
+        # As if the data had arrived just after the command's first look.
+        loader = source if source == target else "moving"
+        late = f"import pathlib, casino.backups.{loader} as it; it.load(pathlib.Path('{file}'))"
+        assert "already has data" in complaint(room.casino("shell", "-v0", "-c", late))
         assert rows(room) == before
 
 
