@@ -87,6 +87,8 @@ class WatchedConnection(psycopg.Connection[Any]):
 
 OPTIONS = {
     "connect_timeout": CONNECT_SECONDS,
+    # Only the statements of `ledger.sql` can be prepared. The ORM's carry their values in their text.
+    "prepare_threshold": 2,
     # For a host that vanishes, and whose address another then takes.
     "keepalives_idle": 5,
     "keepalives_interval": 2,

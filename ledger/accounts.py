@@ -2,6 +2,9 @@
 
 from ledger.models import Account, AccountKind
 from ledger.people import Person
+from ledger.sql import KEY, Read
+
+_wallet_of = Read(Account.objects.filter(kind=AccountKind.WALLET, player=KEY).only("balance"))
 
 
 def wallet(player_id: int) -> Account:
@@ -10,8 +13,7 @@ def wallet(player_id: int) -> Account:
 
 def wallet_balance(player: Person) -> int:
     """Opens no wallet, so it is safe in a snapshot."""
-    wallets = Account.objects.filter(kind=AccountKind.WALLET, player_id=player.pk)
-    return wallets.values_list("balance", flat=True).first() or 0
+    return sum(purse.balance for purse in _wallet_of(player.pk))
 
 
 def house_account(kind: AccountKind, table: str = "") -> Account:

@@ -12,6 +12,8 @@ from dataclasses import dataclass
 from django.db import OperationalError, connection, transaction
 from psycopg.errors import LockNotAvailable
 
+from ledger import sql
+
 #: New writers queue behind a barrier that is waiting to close, so it soon gives up on a stuck one.
 PATIENCE_MILLISECONDS = 500
 #: Tells our advisory locks from those of anything else in the database.
@@ -29,8 +31,7 @@ class Barrier:
     def enter(self) -> None:
         """Count as a write in flight until the caller's transaction ends. Call it before taking any id."""
         if connection.vendor == "postgresql":
-            with connection.cursor() as cursor:
-                cursor.execute("SELECT pg_advisory_xact_lock_shared(%s, %s)", [NAMESPACE, self.key])
+            sql.run("SELECT pg_advisory_xact_lock_shared(%s, %s)", [NAMESPACE, self.key])
 
     @contextmanager
     def closed(self) -> Iterator[None]:

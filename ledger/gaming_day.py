@@ -4,12 +4,13 @@ from datetime import UTC, date, datetime, timedelta
 from zoneinfo import ZoneInfo
 
 from django.conf import settings
-from django.db import connection
 from django.utils import timezone
 
+from ledger import sql
 from ledger.refusals import require_in_order
 
 ONE_DAY = timedelta(days=1)
+LAST_CUT_OFF = "SELECT day FROM ledger_cutoff ORDER BY day DESC LIMIT 1"
 
 
 def day_starts(day: date) -> datetime:
@@ -28,21 +29,18 @@ def gaming_day(moment: datetime) -> date:
 
 def last_cut_off() -> date | None:
     """The latest day that takes no more postings."""
-    # Every posting asks, and the ORM would take ten times as long over it.
-    with connection.cursor() as cursor:
-        cursor.execute("SELECT day FROM ledger_cutoff ORDER BY day DESC LIMIT 1")
-        row = cursor.fetchone()
-    return row[0] if row else None
+    ended: date | None = next((day for (day,) in sql.run(LAST_CUT_OFF)), None)
+    return ended
 
 
-def open_day(moment: datetime) -> date:
-    """The day that a posting falls in. A slow clock or a new cut-off or zone cannot reopen a day."""
-    day, ended = gaming_day(moment), last_cut_off()
+def open_day(moment: datetime, ended: date | None) -> date:
+    """The day that a posting falls in, given the last cut-off. No slow clock or new zone can reopen a day."""
+    day = gaming_day(moment)
     return ended + ONE_DAY if ended and day <= ended else day
 
 
 def today() -> date:
-    return open_day(timezone.now())
+    return open_day(timezone.now(), last_cut_off())
 
 
 def day_range(first: date | None, last: date | None) -> tuple[date, date]:

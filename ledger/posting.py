@@ -2,13 +2,15 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import date
 from typing import NamedTuple
 
 from django.db import transaction
 from django.utils import timezone
 
+from ledger import sql
 from ledger.barrier import POSTINGS
-from ledger.gaming_day import open_day
+from ledger.gaming_day import LAST_CUT_OFF, open_day
 from ledger.models import HOUSE_KINDS, MAX_CHIPS, Account, Transaction, TransactionKind, Transfer
 from ledger.people import Person
 from ledger.refusals import BalanceLimit, BrokenInvariant, InsufficientChips
@@ -40,35 +42,46 @@ def post(*postings: Posting) -> list[Transaction]:
     for posting in postings:
         if not posting.legs or any(type(leg.amount) is not int or leg.amount < 1 for leg in posting.legs):
             raise BrokenInvariant("A posting moves whole, positive numbers of chips.")
+    if not postings:
+        return []
 
     POSTINGS.enter()
     accounts = [side for posting in postings for leg in posting.legs for side in (leg.source, leg.target)]
-    balances = dict(
-        Account.objects.select_for_update(no_key=True)
-        .filter(pk__in={account.pk for account in accounts})
-        .order_by("pk")
-        .values_list("pk", "balance")
-    )
+    balances, cut_off = _lock({account.pk for account in accounts})
 
     now = timezone.now()
-    day = open_day(now)
+    day = open_day(now, cut_off)
     records, transfers = [], []
     for posting in postings:
         actor_id = posting.actor.pk if posting.actor else None
-        record = Transaction(
-            kind=posting.kind, actor_id=actor_id, reference=posting.reference, gaming_day=day, at=now
+        records.append(
+            Transaction(
+                kind=posting.kind, actor_id=actor_id, reference=posting.reference, gaming_day=day, at=now
+            )
         )
-        records.append(record)
-        transfers += [_transfer(record, leg, balances) for leg in posting.legs]
-    Transaction.objects.bulk_create(records)
-    Transfer.objects.bulk_create(transfers)
+        transfers.append([_transfer(leg, balances) for leg in posting.legs])
+    sql.insert(records)
+    for record, own in zip(records, transfers, strict=True):
+        for transfer in own:
+            transfer.transaction_id = record.pk
+    sql.insert([transfer for own in transfers for transfer in own])
 
     for account in accounts:
         account.balance = balances[account.pk]
     return records
 
 
-def _transfer(record: Transaction, leg: Leg, balances: dict[int, int]) -> Transfer:
+def _lock(account_ids: set[int]) -> tuple[dict[int, int], date | None]:
+    """The balances by id and, to save a query, the last cut-off."""
+    rows = sql.run(
+        f"SELECT id, balance, ({LAST_CUT_OFF}) FROM ledger_account "
+        f"WHERE id IN ({', '.join(['%s'] * len(account_ids))}) ORDER BY id{sql.row_lock()}",
+        list(account_ids),
+    )
+    return {pk: balance for pk, balance, _ in rows}, rows[0][2]
+
+
+def _transfer(leg: Leg, balances: dict[int, int]) -> Transfer:
     source, target, amount = leg
     if source.kind not in HOUSE_KINDS and balances[source.pk] < amount:
         raise InsufficientChips(
@@ -79,7 +92,6 @@ def _transfer(record: Transaction, leg: Leg, balances: dict[int, int]) -> Transf
     if max(amount, -balances[source.pk], balances[target.pk]) > MAX_CHIPS:
         raise BalanceLimit
     return Transfer(
-        transaction=record,
         source_id=source.pk,
         target_id=target.pk,
         amount=amount,

@@ -1,15 +1,21 @@
 """Paying a pot to its winners and the house."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import asdict
 from typing import NamedTuple
 
-from django.db.models import Sum
-
+from ledger import sql
 from ledger.models import Account, ScheduleVersion, Settlement, Share, TransactionKind, Transfer
 from ledger.posting import Leg, Posting, post
 from ledger.pots import Stake, divide
 from ledger.refusals import BrokenInvariant
+
+_stakes_under = sql.Read(
+    Transfer.objects.filter(
+        transaction__reference=sql.KEY, transaction__kind=TransactionKind.STAKE
+    ).order_by()
+)
 
 
 class Claim(NamedTuple):
@@ -21,10 +27,10 @@ class Claim(NamedTuple):
 
 def stakes(reference: str) -> dict[int, int]:
     """What each stack has staked under `reference`, by account id."""
-    staked = Transfer.objects.filter(
-        transaction__reference=reference, transaction__kind=TransactionKind.STAKE
-    )
-    return dict(staked.order_by().values_list("source").annotate(Sum("amount")))
+    staked: Counter[int] = Counter()
+    for transfer in _stakes_under(reference):
+        staked[transfer.source_id] += transfer.amount
+    return dict(staked)
 
 
 def settle(
@@ -54,7 +60,7 @@ def settle(
     if pot.balance:
         raise BrokenInvariant(f"Settling {reference} would leave {pot.balance} chips in the pot.")
 
-    settlement = Settlement.objects.create(
+    settlement = Settlement(
         transaction=record,
         gaming_day=record.gaming_day,
         table=pot.table,
@@ -67,7 +73,8 @@ def settle(
         rake=division.rake,
         pots=[asdict(layer) for layer in division.pots],
     )
-    Share.objects.bulk_create(
+    sql.insert([settlement])
+    shares = [
         Share(
             settlement=settlement,
             position=position,
@@ -77,5 +84,6 @@ def settle(
             **asdict(payouts[claim.seat]),
         )
         for position, claim in enumerate(claims)
-    )
+    ]
+    sql.insert(shares)
     return settlement

@@ -33,7 +33,7 @@ def _replayed(round: Round, viewer: viewing.Viewer, final: Json, story: list[Jso
                 stacks[event.seat] -= event.stakes
                 pot += event.stakes
         start, told = told, _end_of_step(story, told, len(events), game)
-        players = viewing.players_view(round, game, viewer)
+        players = viewing.players_view(round, round.stays.all(), game, viewer)
         view = final | {"status": Round.Status.PLAYING, "phase": game.phase, "pot": pot}
         view |= {"players": players, "settlement": None}
         yield {"view": _table(round, view, stacks, game.turn), "story": story[start:told]}

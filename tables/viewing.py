@@ -2,7 +2,7 @@
 
 import logging
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import asdict
 from functools import cached_property
 from typing import TypeVar
@@ -11,7 +11,9 @@ from django.db.models import Prefetch, QuerySet
 
 from ledger.models import ScheduleVersion, Settlement, Share
 from ledger.people import Person
+from ledger.rake import RakeTerms
 from ledger.snapshot import snapshot
+from tables import reading
 from tables.games.engine import Engine, Json
 from tables.games.shuffle import seed_hash
 from tables.models import Event, Match, Round, Stay, Table, Waiter
@@ -89,7 +91,12 @@ def seated_at(table: Table) -> list[Stay]:
 
 
 def lobby_view(table: Table) -> Json:
-    terms = table.schedule.newest[0].terms  # type: ignore[attr-defined]
+    """For a table that came from `tables()`."""
+    [version] = table.schedule.newest  # type: ignore[attr-defined]
+    return _lobby_view(table, version.terms, seated_at(table), table.waiters.all())
+
+
+def _lobby_view(table: Table, terms: RakeTerms, seated: list[Stay], waiters: Iterable[Waiter]) -> Json:
     return {
         "slug": table.slug,
         "name": table.name,
@@ -105,10 +112,9 @@ def lobby_view(table: Table) -> Json:
         "match": table.match_id,
         "next_deal": table.deal_at if table.status == Table.Status.OPEN else None,
         "next_seed_hash": None if table.engine.private_decks else seed_hash(table.next_seed),
-        "seats": [_seat_view(stay) for stay in seated_at(table)],
+        "seats": [_seat_view(stay) for stay in seated],
         "waiting": [
-            {"player": waiter.player.get_username(), "held_until": waiter.held_until}
-            for waiter in table.waiters.all()
+            {"player": waiter.player.get_username(), "held_until": waiter.held_until} for waiter in waiters
         ],
     }
 
@@ -128,16 +134,32 @@ def _seat_view(stay: Stay) -> Json:
 def table_view(slug: str, viewer: Viewer) -> Json:
     """Raises `Table.DoesNotExist`."""
     with snapshot():
-        table = tables().get(slug=slug)
-        round = rounds().get(pk=table.round_id) if table.round_id else None
-    game = _game(round) if round else None
-    own = next((stay for stay in seated_at(table) if stay.player_id == viewer.user.pk), None)
+        table = reading.table_to_show.get(slug)
+        return view_as_it_stands(table, reading.seated(table.pk), reading.waiters(table), viewer)
+
+
+def view_as_it_stands(table: Table, seated: list[Stay], waiters: list[Waiter], viewer: Viewer) -> Json:
+    """The table view, from rows read in this transaction. The stays come in seat order."""
+    terms, round, game = reading.newest_version.get(table.schedule_id).terms, table.round, None
+    dealt_in, shares = _took_part(round, seated) if round else ([], [])
+    if round:
+        round.table = table
+        game = _game(round)
+    own = next((stay for stay in seated if stay.player_id == viewer.user.pk), None)
     return {
-        **lobby_view(table),
-        "round": round and _round_view(round, game, viewer),
+        **_lobby_view(table, terms, seated, waiters),
+        "round": round and _round_view(round, game, viewer, dealt_in, shares),
         "turn": _turn_view(table),
         "you": own and _own_view(table, own, round, game),
     }
+
+
+def _took_part(round: Round, seated: list[Stay]) -> tuple[list[Stay], list[Share]]:
+    if round.is_playing:
+        # Nobody dealt in stands up before the round ends.
+        return [stay for stay in seated if stay.seat in round.seats], []
+    shares = reading.shares_of_settlement(round.settlement_id) if round.settlement_id else []
+    return reading.stays_of_round(round.pk), shares
 
 
 def _turn_view(table: Table) -> Json | None:
@@ -185,7 +207,9 @@ def _from_engine(table: Table, ask: Callable[[], list[T]]) -> list[T]:
 
 
 def round_view(round: Round, viewer: Viewer) -> Json:
-    return _round_view(round, _game(round), viewer)
+    """For a round that came from `rounds()`."""
+    shares = round.settlement.shares.all() if round.settlement else []
+    return _round_view(round, _game(round), viewer, round.stays.all(), shares)
 
 
 def own_round_view(round: Round, viewer: Viewer) -> Json:
@@ -197,7 +221,9 @@ def own_round_view(round: Round, viewer: Viewer) -> Json:
     }
 
 
-def _round_view(round: Round, game: Engine | None, viewer: Viewer) -> Json:
+def _round_view(
+    round: Round, game: Engine | None, viewer: Viewer, stays: Iterable[Stay], shares: Iterable[Share]
+) -> Json:
     table = round.table
     return {
         "id": round.pk,
@@ -209,15 +235,15 @@ def _round_view(round: Round, game: Engine | None, viewer: Viewer) -> Json:
         "button": round.button,
         "ante": round.ante,
         "pot": table.pot.balance if table.round_id == round.pk else 0,
-        "players": players_view(round, game, viewer) if game else [],
-        "settlement": round.settlement and _settlement_view(round.settlement),
+        "players": players_view(round, stays, game, viewer) if game else [],
+        "settlement": round.settlement and _settlement_view(round.settlement, shares),
         "started_at": round.started_at,
         "ended_at": round.ended_at,
     }
 
 
-def players_view(round: Round, game: Engine, viewer: Viewer) -> list[Json]:
-    stays = sorted(round.stays.all(), key=lambda stay: stay.seat)
+def players_view(round: Round, stays: Iterable[Stay], game: Engine, viewer: Viewer) -> list[Json]:
+    stays = sorted(stays, key=lambda stay: stay.seat)
     seats = [(stay.seat, stay.player.get_username(), viewer.sees_cards_of(stay)) for stay in stays]
     return _from_engine(
         round.table,
@@ -227,7 +253,7 @@ def players_view(round: Round, game: Engine, viewer: Viewer) -> list[Json]:
     )
 
 
-def _settlement_view(settlement: Settlement) -> Json:
+def _settlement_view(settlement: Settlement, shares: Iterable[Share]) -> Json:
     players = [
         {
             "seat": share.seat,
@@ -237,7 +263,7 @@ def _settlement_view(settlement: Settlement) -> Json:
             "won": share.won,
             "rake": share.rake,
         }
-        for share in settlement.shares.all()
+        for share in shares
     ]
     return {"rake": settlement.rake, "pots": settlement.pots, "players": players}
 

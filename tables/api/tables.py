@@ -2,7 +2,6 @@ from collections.abc import Callable
 from typing import Any
 
 from django.http import Http404
-from django.shortcuts import get_object_or_404
 from drf_spectacular.utils import extend_schema
 from rest_framework.decorators import action
 from rest_framework.request import Request
@@ -14,11 +13,12 @@ from ledger.api.callers import caller, key_parameter, once_per_key
 from ledger.api.pagination import PAGE_SIZE, NewestFirst
 from ledger.idempotency import atomic_unless_refused
 from ledger.snapshot import snapshot
-from tables import viewing
+from tables import reading, viewing
 from tables.api import answers, requests
 from tables.games.engine import Move
 from tables.models import Table
 from tables.services import moves, seating, waiting
+from tables.services.change import Change
 
 Handler = Callable[..., Response]
 
@@ -123,7 +123,10 @@ class TableViewSet(GenericViewSet[Table]):
         return self._change(slug, waiting.leave_list)
 
     def _id(self, slug: str) -> int:
-        return get_object_or_404(Table.objects.only("pk"), slug=slug).pk
+        try:
+            return reading.table_with_slug.get(slug).pk
+        except Table.DoesNotExist:
+            raise Http404 from None
 
     def _change(self, slug: str, service: Callable[..., object], **arguments: Any) -> Response:
         table_id, player = self._id(slug), caller(self.request)
@@ -131,9 +134,12 @@ class TableViewSet(GenericViewSet[Table]):
 
         def work() -> None:
             nonlocal view
-            service(table_id=table_id, player=player, **arguments)
+            done = service(table_id=table_id, player=player, **arguments)
             # Built before the table is unlocked, so that it shows this change and no later one.
-            view = viewing.table_view(slug, viewer)
+            if isinstance(done, Change):
+                view = viewing.view_as_it_stands(done.table, [*done.stays.values()], done.waiters, viewer)
+            else:
+                view = viewing.table_view(slug, viewer)
 
         with atomic_unless_refused():
             once_per_key(self.request, work)

@@ -7,16 +7,16 @@ from functools import cached_property
 from typing import Any
 
 from django.db import transaction
-from django.db.models import Exists
 from django.utils import timezone
 
+from ledger import sql
 from ledger.people import Person
 from ledger.posting import Posting, post
 from ledger.refusals import BrokenInvariant, Refusal
-from tables import wakeups
+from tables import reading, wakeups
 from tables.event_types import EVENT_TYPES
 from tables.games.engine import Engine, Json
-from tables.models import Event, Round, Stay, Table, Waiter
+from tables.models import Event, Round, Stay, Table
 from tables.refusals import NotSeated, TableClosed, TablePaused
 
 #: A turn found later than this was missed by the house, and perhaps by the player too.
@@ -42,14 +42,11 @@ class Change:
 
     def __init__(self, table_id: int, actor: Person | None) -> None:
         # Two queries, because PostgreSQL reads joined rows as they were before it waited for the lock.
-        Table.objects.select_for_update(no_key=True).values_list("pk").get(pk=table_id)
-        related = Table.objects.select_related("pot", "rake", "match", "round").defer("round__opening")
-        line = Waiter.objects.filter(table=table_id)
-        table = related.annotate(has_line=Exists(line)).get(pk=table_id)
-        self.table: Table = table
-        self.waiters = list(line) if table.has_line else []
-        seated = Stay.objects.filter(table=self.table, ended_at=None).select_related("stack").order_by("seat")
-        self.stays = {stay.seat: stay for stay in seated}
+        sql.run(f"SELECT 1 FROM tables_table WHERE id = %s{sql.row_lock()}", [table_id])
+        self.table = reading.table_to_change.get(table_id)
+        self._as_read = sql.values(self.table)
+        self.waiters = reading.waiters(self.table)
+        self.stays = {stay.seat: stay for stay in reading.seated(table_id)}
         self.actor = actor
         self.now = timezone.now()
         #: Postings to wallets, which other tables share. They go last and together, to be locked in order.
@@ -121,9 +118,9 @@ class Change:
     def save(self) -> None:
         self.post(*self.homeward)
         if self.round_changed and self.table.round:
-            self.table.round.save(update_fields=["status", "state", "moves", "settlement", "ended_at"])
-        Event.objects.bulk_create(self._events)
+            sql.update(self.table.round, "status", "state", "moves", "settlement", "ended_at")
+        sql.insert(self._events)
         self.table.leased_until = None
-        self.table.save()
+        sql.update(self.table, *sql.changed(self.table, self._as_read))
         if self._events:
             transaction.on_commit(lambda: wakeups.announce(self.table.pk), robust=True)

@@ -10,9 +10,11 @@ from tables.services.road import changing
 from tables.services.stays import count_timeouts
 
 
-def make_move(*, table_id: int, player: Person, turn: int, move: Move) -> None:
+def make_move(*, table_id: int, player: Person, turn: int, move: Move) -> Change:
+    """Gives the saved change, whose rows spare the answer a second reading."""
     with changing(table_id, player) as change:
         play_choice(change, require_turn(change, player, turn), move, by=rounds.PLAYER)
+    return change
 
 
 def require_turn(change: Change, player: Person, turn: int) -> Stay:

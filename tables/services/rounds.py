@@ -5,10 +5,12 @@ from typing import Any
 
 import msgspec
 
+from ledger import sql
 from ledger.models import MAX_CHIPS, ScheduleVersion, TransactionKind
 from ledger.people import Person
 from ledger.posting import Leg, Posting
 from ledger.settling import Claim, settle
+from tables import reading
 from tables.games import engine
 from tables.games.engine import NO_LIMIT, Entrant, Move, Opening, next_button, turn_order
 from tables.games.shuffle import Seeds
@@ -40,7 +42,7 @@ def deal(change: Change) -> None:
         limit=table.limit or NO_LIMIT,
     )
     change.game, events = table.engine.deal(opening)
-    table.round = round = Round.objects.create(
+    round = Round(
         table=table,
         match=match,
         seats=[stay.seat for stay in stays],
@@ -54,7 +56,9 @@ def deal(change: Change) -> None:
         state=change.game.dump(),
         started_at=change.now,
     )
-    round.stays.add(*stays)
+    sql.insert([round])
+    sql.insert([Round.stays.through(round_id=round.pk, stay_id=stay.pk) for stay in stays])
+    table.round = round
     table.ready_since = None
     stakes: engine.Json = {"ante": round.ante, "limit": table.limit}
     change.tell("round_started", round=round, button=round.button, seats=round.seats, **stakes)
@@ -112,7 +116,7 @@ def _follow(change: Change, round: Round, events: list[engine.Event], actor: Per
     # Counted as they happen, so that no way of ending the round can deal the same shuffle again.
     if table.match and table.match.shuffles != game.shared_shuffles():
         table.match.shuffles = game.shared_shuffles()
-        table.match.save(update_fields=["shuffles"])
+        sql.update(table.match, "shuffles")
     _pass_turn(change, game.turn)
     if game.turn is None:
         _finish(change, round)
@@ -151,7 +155,7 @@ def _finish(change: Change, round: Round) -> None:
 def keep_carries(stays: list[Stay], carries: Mapping[int, engine.Json]) -> None:
     for stay in stays:
         stay.carry = carries[stay.seat]
-    Stay.objects.bulk_update(stays, ["carry"])
+        sql.update(stay, "carry")
 
 
 def end(change: Change, round: Round, status: Round.Status, **told: Any) -> None:
@@ -182,7 +186,10 @@ def _pay(
         round=round.pk,
         dealer_id=table.dealer_id,
     )
-    players = list(paid.shares.values("seat", "staked", "returned", "won", "rake"))
+    players = [
+        {name: getattr(share, name) for name in ("seat", "staked", "returned", "won", "rake")}
+        for share in reading.shares_of_settlement(paid.pk)
+    ]
     change.tell("pot_paid", round=round, rake=paid.rake, pots=paid.pots, players=players)
     for share in players:
         if share["won"] or share["returned"]:

@@ -1,6 +1,6 @@
 """What happens to a seated player."""
 
-from ledger import exclusions
+from ledger import exclusions, sql
 from ledger.accounts import wallet
 from ledger.models import TransactionKind
 from ledger.posting import Leg, Posting
@@ -73,4 +73,4 @@ def let_the_excluded_go(change: Change) -> bool:
 def count_timeouts(stay: Stay, in_a_row: int) -> None:
     if stay.timeouts != in_a_row:
         stay.timeouts = in_a_row
-        stay.save(update_fields=["timeouts"])
+        sql.update(stay, "timeouts")

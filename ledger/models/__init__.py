@@ -1,0 +1,66 @@
+"""The ledger's tables. `guards.py` has the triggers that make their rows final."""
+
+from ledger.models.books import (
+    HOUSE_KINDS,
+    MAX_CHIPS,
+    Account,
+    AccountKind,
+    IdempotencyRecord,
+    Transaction,
+    TransactionKind,
+    Transfer,
+)
+from ledger.models.days import (
+    BookRollup,
+    ClosedDay,
+    Cutoff,
+    PlayerRollup,
+    RakeRollup,
+    Seal,
+    TableRollup,
+    Verification,
+)
+from ledger.models.rake import (
+    Rakeback,
+    RakebackEntry,
+    RakebackRate,
+    Refund,
+    Schedule,
+    ScheduleVersion,
+    Settlement,
+    Share,
+    validate_caps,
+)
+from ledger.models.safer_play import Exclusion, Limit
+from ledger.models.staff import StaffAction
+
+__all__ = [
+    "HOUSE_KINDS",
+    "MAX_CHIPS",
+    "Account",
+    "AccountKind",
+    "BookRollup",
+    "ClosedDay",
+    "Cutoff",
+    "Exclusion",
+    "IdempotencyRecord",
+    "Limit",
+    "PlayerRollup",
+    "RakeRollup",
+    "Rakeback",
+    "RakebackEntry",
+    "RakebackRate",
+    "Refund",
+    "Schedule",
+    "ScheduleVersion",
+    "Seal",
+    "Settlement",
+    "Share",
+    "StaffAction",
+    "TableRollup",
+    "Transaction",
+    "TransactionKind",
+    "Transfer",
+    "Verification",
+    "validate_caps",
+]

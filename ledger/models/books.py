@@ -1,0 +1,129 @@
+"""Accounts, and the transactions that move chips between them."""
+
+from django.conf import settings
+from django.db import models
+from django.db.models import F, Q
+from django.utils import timezone
+
+#: Bounds every amount and balance, well inside both a 64-bit column and a JSON number.
+MAX_CHIPS = 10**15
+
+
+class AccountKind(models.TextChoices):
+    WALLET = "wallet"
+    STACK = "stack"
+    POT = "pot"
+    RAKE = "rake"
+    CAGE = "cage"
+    EXPENSES = "expenses"
+
+
+#: Chips enter the room from these, so they alone may go below zero.
+HOUSE_KINDS = (AccountKind.CAGE, AccountKind.EXPENSES)
+
+
+class Account(models.Model):
+    kind = models.CharField(max_length=16, choices=AccountKind)
+    player = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="accounts")
+    table = models.CharField(max_length=50, blank=True)
+    balance = models.BigIntegerField(default=0)
+
+    class Meta:
+        default_permissions = ("view",)
+        constraints = [
+            models.CheckConstraint(
+                name="account_not_overdrawn", condition=Q(balance__gte=0) | Q(kind__in=HOUSE_KINDS)
+            ),
+            models.CheckConstraint(
+                name="account_bounded", condition=Q(balance__range=(-MAX_CHIPS, MAX_CHIPS))
+            ),
+            models.UniqueConstraint(name="one_wallet_each", fields=["player"], condition=Q(kind="wallet")),
+            models.UniqueConstraint(
+                name="one_account_of_a_kind", fields=["kind", "table"], condition=Q(player__isnull=True)
+            ),
+        ]
+
+    def __str__(self) -> str:
+        owners = [name for name in (self.player and self.player.get_username(), self.table) if name]
+        return f"{self.kind}: {' at '.join(owners)}" if owners else self.kind
+
+
+class TransactionKind(models.TextChoices):
+    OPENING = "opening", "Opening chips"
+    DEPOSIT = "deposit"
+    WITHDRAWAL = "withdrawal"
+    BUY_IN = "buy_in", "Buy-in"
+    TOP_UP = "top_up", "Top-up"
+    CASH_OUT = "cash_out", "Cash-out"
+    STAKE = "stake"
+    SETTLEMENT = "settlement"
+    VOID = "void"
+    ADJUSTMENT = "adjustment"
+    REFUND = "refund", "Rake refund"
+    RAKEBACK = "rakeback"
+
+
+class Transaction(models.Model):
+    kind = models.CharField(max_length=16, choices=TransactionKind)
+    #: Null when the house's clock or a room file acted.
+    actor = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="+")
+    #: What it was for, such as `round:17`. Opaque here.
+    reference = models.CharField(max_length=64, blank=True, db_index=True)
+    gaming_day = models.DateField(db_index=True)
+    at = models.DateTimeField()
+
+    class Meta:
+        default_permissions = ("view",)
+        permissions = [
+            ("run_cage", "Can take deposits and pay withdrawals"),
+            ("correct_books", "Can adjust a wallet and refund rake"),
+        ]
+
+    def __str__(self) -> str:
+        return f"Transaction {self.pk}"
+
+
+class Transfer(models.Model):
+    """A debit and its credit in one row, so that there is no such thing as half of one.
+
+    Inserting the row is what moves the two balances.
+    """
+
+    transaction = models.ForeignKey(Transaction, models.PROTECT, related_name="transfers")
+    source = models.ForeignKey(Account, models.PROTECT, related_name="debits", db_index=False)
+    target = models.ForeignKey(Account, models.PROTECT, related_name="credits", db_index=False)
+    amount = models.BigIntegerField()
+    source_balance = models.BigIntegerField(help_text="After the transfer.")
+    target_balance = models.BigIntegerField(help_text="After the transfer.")
+
+    class Meta:
+        default_permissions = ("view",)
+        ordering = ["id"]
+        indexes = [
+            models.Index(name="transfer_by_source", fields=["source", "id"]),
+            models.Index(name="transfer_by_target", fields=["target", "id"]),
+        ]
+        constraints = [
+            models.CheckConstraint(name="transfer_bounded", condition=Q(amount__range=(1, MAX_CHIPS))),
+            models.CheckConstraint(name="transfer_has_two_sides", condition=~Q(source=F("target"))),
+        ]
+
+    def __str__(self) -> str:
+        return f"Transfer {self.pk}"
+
+
+class IdempotencyRecord(models.Model):
+    caller = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, related_name="+", db_index=False)
+    key = models.CharField(max_length=255)
+    #: A keyed hash: a plain one of a few laid cards could be undone by trying them all.
+    fingerprint = models.CharField(max_length=64)
+    #: The id of what the request made, if its answer needs one.
+    result = models.BigIntegerField(null=True)
+    at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        default_permissions = ()
+        constraints = [models.UniqueConstraint(name="idempotency_key_once", fields=["caller", "key"])]
+
+    def __str__(self) -> str:
+        return f"Idempotency record {self.pk}"

@@ -1,0 +1,125 @@
+"""Seals, closed gaming days and their roll-ups."""
+
+from django.conf import settings
+from django.db import models
+
+
+class Seal(models.Model):
+    """A link of the hash chain, covering the records since the seal before. Ids run from 1 without gaps."""
+
+    at = models.DateTimeField()
+    last_transaction = models.BigIntegerField()
+    last_schedule_version = models.BigIntegerField()
+    #: No later transaction falls in this day or before it, so a kept head fixes whole days.
+    cut_off = models.DateField(null=True)
+    hash = models.CharField(max_length=64, unique=True)
+    #: The first bytes of the chain's hash after each record. They prove nothing, but show where it broke.
+    trail = models.BinaryField()
+
+    class Meta:
+        default_permissions = ()
+
+    def __str__(self) -> str:
+        return f"Seal {self.pk}"
+
+
+class Cutoff(models.Model):
+    """From the moment this row exists, no posting falls in `day` or before it."""
+
+    day = models.DateField(unique=True)
+
+    class Meta:
+        default_permissions = ()
+
+    def __str__(self) -> str:
+        return f"Cut-off of {self.day}"
+
+
+class ClosedDay(models.Model):
+    """A gaming day that is cut off, sealed and rolled up. There are no gaps between closed days."""
+
+    day = models.DateField(unique=True)
+    started_at = models.DateTimeField()
+    ended_at = models.DateTimeField()
+    closed_at = models.DateTimeField()
+    head = models.CharField(
+        "chain's head", max_length=64, help_text="It covers every posting of this day and those before."
+    )
+
+    class Meta:
+        default_permissions = ("view",)
+
+    def __str__(self) -> str:
+        return self.day.isoformat()
+
+
+class RakeRollup(models.Model):
+    day = models.DateField(db_index=True)
+    table = models.CharField(max_length=50)
+    game = models.CharField(max_length=32)
+    dealer = models.ForeignKey(
+        settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="+", db_index=False
+    )
+    rounds = models.BigIntegerField()
+    pots = models.BigIntegerField()
+    rake = models.BigIntegerField()
+    capped = models.BigIntegerField(help_text="Rounds whose rake reached its cap.")
+    unraked = models.BigIntegerField(help_text="Rounds that paid no rake.")
+    refunded = models.BigIntegerField(help_text="Rake given back on this day, whenever it was taken.")
+
+    class Meta:
+        abstract = True
+        default_permissions = ()
+
+
+class TableRollup(RakeRollup):
+    """A closed day's rounds at one table under one dealer."""
+
+    def __str__(self) -> str:
+        return f"{self.table} on {self.day}"
+
+
+class PlayerRollup(RakeRollup):
+    """One player's part in a `TableRollup`: the rounds they were in, and their own chips."""
+
+    player = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, related_name="+")
+
+    class Meta(RakeRollup.Meta):
+        indexes = [models.Index(name="player_rollup_by_table", fields=["day", "table"])]
+
+    def __str__(self) -> str:
+        return f"{self.player} at {self.table} on {self.day}"
+
+
+class BookRollup(models.Model):
+    """What one kind of transaction took from (debit) and gave to (credit) one kind of account in a day."""
+
+    day = models.DateField(db_index=True)
+    account_kind = models.CharField(max_length=16)
+    transaction_kind = models.CharField(max_length=16)
+    debit = models.BigIntegerField()
+    credit = models.BigIntegerField()
+
+    class Meta:
+        default_permissions = ()
+
+    def __str__(self) -> str:
+        return f"{self.transaction_kind} in {self.account_kind} on {self.day}"
+
+
+class Verification(models.Model):
+    """The run of `casino verify` that follows a day's close."""
+
+    day = models.DateField("after the close of", unique=True)
+    started_at = models.DateTimeField()
+    #: A run that has not finished by then has died, and is started again. A live one keeps moving it on.
+    leased_until = models.DateTimeField()
+    finished_at = models.DateTimeField(null=True)
+    sound = models.BooleanField(null=True)
+    report = models.TextField(blank=True)
+
+    class Meta:
+        default_permissions = ("view",)
+
+    def __str__(self) -> str:
+        return f"Verification after {self.day}"

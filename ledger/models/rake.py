@@ -1,0 +1,206 @@
+"""Rake schedules, the pots settled under them, and rake given back."""
+
+from typing import Any
+
+from django.conf import settings
+from django.core.exceptions import ValidationError
+from django.core.validators import MaxValueValidator
+from django.db import models
+from django.db.models import Q
+from django.utils import timezone
+
+from ledger.models.books import MAX_CHIPS, Account, Transaction
+from ledger.rake import BASIS_POINTS, MAX_RATE_BP, ROUNDINGS, RakeTerms
+
+
+class Schedule(models.Model):
+    """A named way of raking. Its newest version is the one in force."""
+
+    name = models.SlugField(unique=True)
+
+    class Meta:
+        default_permissions = ("view", "add", "change")
+        ordering = ["name"]
+        verbose_name = "rake schedule"
+
+    def __str__(self) -> str:
+        return self.name
+
+    def in_force(self) -> "ScheduleVersion":
+        return self.versions.latest("number")
+
+
+def validate_caps(caps: Any) -> None:
+    if not isinstance(caps, dict):
+        raise ValidationError("Give a cap for each number of players.")
+    for players, cap in caps.items():
+        if players not in [str(count) for count in range(2, 100)]:
+            raise ValidationError(
+                "%(players)r is not a number of players from 2 to 99.", params={"players": players}
+            )
+        if type(cap) is not int or not 0 <= cap <= MAX_CHIPS:
+            raise ValidationError(
+                f"The cap for {players} players must be a whole number of chips, 0 or more."
+            )
+    if caps and "2" not in caps:
+        raise ValidationError("There must be a cap for 2 players.")
+
+
+class ScheduleVersion(models.Model):
+    schedule = models.ForeignKey(Schedule, models.PROTECT, related_name="versions")
+    number = models.PositiveIntegerField("version")
+    at = models.DateTimeField("in force from", default=timezone.now)
+    author = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="+")
+
+    rate_bp = models.PositiveSmallIntegerField(
+        "rate (basis points)",
+        validators=[MaxValueValidator(MAX_RATE_BP)],
+        help_text="Hundredths of a percent: 500 is 5%.",
+    )
+    rounding = models.CharField(
+        max_length=16, choices=[(name, name.replace("_", " ")) for name in ROUNDINGS], default="down"
+    )
+    caps = models.JSONField(
+        default=dict,
+        blank=True,
+        validators=[validate_caps],
+        help_text="Most rake per round, by players dealt in.",
+    )
+    min_pot = models.PositiveBigIntegerField(
+        default=0, validators=[MaxValueValidator(MAX_CHIPS)], help_text="No rake when the pots total less."
+    )
+    no_bet_no_drop = models.BooleanField(default=False, help_text="No rake when the pots hold only antes.")
+    no_rake_on_chop = models.BooleanField(
+        default=False, help_text="No rake when everyone would get back exactly their stake."
+    )
+
+    class Meta:
+        default_permissions = ("view",)
+        constraints = [
+            models.UniqueConstraint(name="schedule_versions_differ", fields=["schedule", "number"]),
+            models.CheckConstraint(name="schedule_rate_bounded", condition=Q(rate_bp__lte=MAX_RATE_BP)),
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.schedule} v{self.number}"
+
+    @property
+    def terms(self) -> RakeTerms:
+        caps = dict(sorted((int(players), cap) for players, cap in self.caps.items()))
+        return RakeTerms(
+            self.rate_bp, self.rounding, caps, self.min_pot, self.no_bet_no_drop, self.no_rake_on_chop
+        )
+
+
+class Settlement(models.Model):
+    """The pots of one round as they were paid, with all that is needed to work them out again."""
+
+    transaction = models.OneToOneField(Transaction, models.PROTECT, related_name="settlement")
+    gaming_day = models.DateField(db_index=True)
+    table = models.CharField(max_length=50)
+    game = models.CharField(max_length=32)
+    round = models.BigIntegerField(unique=True)
+    dealer = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="+")
+    schedule_version = models.ForeignKey(ScheduleVersion, models.PROTECT, related_name="+")
+    ante = models.PositiveBigIntegerField()
+    chips = models.PositiveBigIntegerField(help_text="In the pots, before rake.")
+    rake = models.PositiveBigIntegerField()
+    #: `amount`, `rake`, `eligible` and `winners` of each, the main pot first.
+    pots = models.JSONField()
+
+    class Meta:
+        default_permissions = ("view",)
+        permissions = [("view_reports", "Can read the rake reports and the trial balance")]
+        verbose_name = "settled pot"
+
+    def __str__(self) -> str:
+        return f"Settlement of round {self.round}"
+
+
+class Share(models.Model):
+    """One player's part in a settlement."""
+
+    settlement = models.ForeignKey(Settlement, models.PROTECT, related_name="shares", db_index=False)
+    #: In turn order, from 0. Odd chips depend on it.
+    position = models.PositiveSmallIntegerField()
+    seat = models.PositiveSmallIntegerField()
+    player = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, related_name="+")
+    stack = models.ForeignKey(Account, models.PROTECT, related_name="+", db_index=False)
+    rank = models.SmallIntegerField(null=True)
+    staked = models.PositiveBigIntegerField()
+    returned = models.PositiveBigIntegerField()
+    won = models.PositiveBigIntegerField()
+    rake = models.PositiveBigIntegerField()
+
+    class Meta:
+        default_permissions = ("view",)
+        ordering = ["seat"]
+        constraints = [models.UniqueConstraint(name="one_share_a_seat", fields=["settlement", "seat"])]
+
+    def __str__(self) -> str:
+        return f"Seat {self.seat}"
+
+
+class Refund(models.Model):
+    """A settlement's rake, given back to its players out of expenses."""
+
+    settlement = models.OneToOneField(Settlement, models.PROTECT, related_name="refund")
+    transaction = models.OneToOneField(Transaction, models.PROTECT, related_name="refund")
+
+    class Meta:
+        default_permissions = ()
+
+    def __str__(self) -> str:
+        return f"Refund {self.pk}"
+
+
+class RakebackRate(models.Model):
+    """The part of their rake that a player gets back. It applies to every day not yet paid."""
+
+    player = models.OneToOneField(settings.AUTH_USER_MODEL, models.PROTECT, related_name="+")
+    rate_bp = models.PositiveSmallIntegerField()
+
+    class Meta:
+        default_permissions = ()
+        permissions = [("pay_rakeback", "Can set and pay rakeback")]
+        constraints = [
+            models.CheckConstraint(name="rakeback_rate_bounded", condition=Q(rate_bp__lte=BASIS_POINTS))
+        ]
+
+    def __str__(self) -> str:
+        return f"Rakeback rate of {self.player}"
+
+
+class Rakeback(models.Model):
+    """Says that a player's rakeback for a closed day has been paid. Its entries hold the chips."""
+
+    player = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, related_name="+")
+    day = models.DateField()
+    rate_bp = models.PositiveSmallIntegerField()
+
+    class Meta:
+        default_permissions = ()
+        constraints = [models.UniqueConstraint(name="rakeback_paid_once", fields=["day", "player"])]
+
+    def __str__(self) -> str:
+        return f"Rakeback of {self.player} for {self.day}"
+
+
+class RakebackEntry(models.Model):
+    """The part of a `Rakeback` that is charged to one table and dealer."""
+
+    rakeback = models.ForeignKey(Rakeback, models.PROTECT, related_name="entries")
+    transaction = models.ForeignKey(Transaction, models.PROTECT, related_name="+")
+    day = models.DateField(db_index=True, help_text="The transaction's gaming day.")
+    table = models.CharField(max_length=50)
+    game = models.CharField(max_length=32)
+    dealer = models.ForeignKey(
+        settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="+", db_index=False
+    )
+    amount = models.BigIntegerField(help_text="Negative when a refund took it back.")
+
+    class Meta:
+        default_permissions = ()
+
+    def __str__(self) -> str:
+        return f"Rakeback entry {self.pk}"

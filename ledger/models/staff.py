@@ -1,0 +1,28 @@
+"""The staff log."""
+
+from django.conf import settings
+from django.db import models
+from django.utils import timezone
+
+
+class StaffAction(models.Model):
+    """One line of the staff log: who did what, when and why."""
+
+    at = models.DateTimeField(default=timezone.now)
+    #: Null for a command run in the shell.
+    actor = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="+")
+    action = models.CharField(max_length=32)
+    table = models.CharField(max_length=50, blank=True)
+    user = models.ForeignKey(
+        settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="+", verbose_name="concerning"
+    )
+    detail = models.TextField(blank=True)
+    reason = models.TextField(blank=True)
+
+    class Meta:
+        default_permissions = ("view",)
+        verbose_name = "staff log entry"
+        verbose_name_plural = "staff log"
+
+    def __str__(self) -> str:
+        return f"Log entry {self.pk}"

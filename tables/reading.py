@@ -1,0 +1,38 @@
+"""The reads that every move and every table view makes."""
+
+from django.contrib.auth import get_user_model
+from django.db.models import Exists, OuterRef
+
+from ledger.models import ScheduleVersion, Share
+from ledger.sql import KEY, Read
+from tables.models import Stay, Table, Waiter
+
+_STAY_FIELDS = [field.name for field in Stay._meta.fields]
+
+_tables = Table.objects.order_by().annotate(has_line=Exists(Waiter.objects.filter(table=OuterRef("pk"))))
+_line = Read(Waiter.objects.filter(table=KEY).select_related("player"))
+
+table_with_slug = Read(Table.objects.order_by().filter(slug=KEY).only("pk"))
+
+table_to_change = Read(
+    _tables.filter(pk=KEY).select_related("pot", "rake", "dealer", "match", "round").defer("round__opening")
+)
+table_to_show = Read(
+    _tables.filter(slug=KEY)
+    .select_related("pot", "dealer", "round__settlement")
+    .defer("round__opening", "round__moves")
+)
+seated = Read(
+    Stay.objects.filter(table=KEY, ended_at=None)
+    .select_related("player__profile", "stack")
+    .only(*_STAY_FIELDS, f"player__{get_user_model().USERNAME_FIELD}", "player__profile__is_bot")
+    .order_by("seat")
+)
+newest_version = Read(ScheduleVersion.objects.filter(schedule=KEY).order_by("-number")[:1])
+stays_of_round = Read(Stay.objects.filter(rounds=KEY).select_related("player").defer("carry"))
+shares_of_settlement = Read(Share.objects.filter(settlement=KEY).select_related("player"))
+
+
+def waiters(table: Table) -> list[Waiter]:
+    """For a table that was read here. Few have any, so it is told whether to ask."""
+    return _line(table.pk) if table.has_line else []  # type: ignore[attr-defined]

@@ -1,0 +1,74 @@
+"""What a move and a table view ask of the database. A count that rises here slows every table."""
+
+import pytest
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
+
+SIX = ["ada", "bo", "cy", "di", "ed", "flo"]
+#: The advisory lock that postings share.
+BARRIER = int(connection.vendor == "postgresql")
+
+
+def queries(request, *arguments):
+    with CaptureQueriesContext(connection) as captured:
+        assert request(*arguments).status_code == 200
+    controls = ("BEGIN", "COMMIT", "SAVEPOINT", "RELEASE", "SET ")
+    return len([query for query in captured if not query["sql"].startswith(controls)])
+
+
+def move(room, table, **body):
+    client, turn = room.api(table.to_move), table.row.turn_id
+    return queries(client.post, f"{table.url}actions/", {"turn": turn, **body})
+
+
+@pytest.mark.parametrize("players", [2, 6])
+def test_a_move_makes_the_same_few_queries_at_any_table(room, players):
+    table = room.straight_face(stacks=dict.fromkeys(SIX[:players], 500), time_bank_seconds=30)
+    assert move(room, table, action="lay", cards=table.hand("ada")[:1]) == 9
+    table.lay_all()
+    assert move(room, table, action="call") == 9
+    assert move(room, table, action="raise", amount=20) == 12 + BARRIER
+
+
+@pytest.mark.parametrize("players", [2, 6])
+def test_the_move_that_settles_adds_a_write_for_each_players_cards(room, players):
+    table = room.straight_face(stacks=dict.fromkeys(SIX[:players], 500))
+    table.lay_all()
+    table.play(*[f"{name} fold" for name in SIX[: players - 2]])
+    assert move(room, table, action="fold") == 19 + players + BARRIER
+
+
+@pytest.mark.parametrize("players", [2, 6])
+def test_a_table_view_makes_the_same_few_queries_at_any_table(room, players):
+    table, client = room.straight_face(stacks=dict.fromkeys(SIX[:players], 500)), room.api("ada")
+    assert queries(client.get, table.url) == 4
+    table.play_round()
+    assert queries(client.get, table.url) == 6
+
+
+@pytest.mark.parametrize("kind", ["cash", "freezeout", "backhand"])
+def test_the_answer_to_a_move_is_the_view_that_a_fresh_read_gives(room, fixed_seeds, kind):
+    names = SIX[:3]
+    table = {
+        "cash": lambda: room.straight_face(stacks=dict.fromkeys(names, 40), rate_bp=500, seats=3),
+        "freezeout": lambda: room.freezeout(names, ante=40, ante_doubles_rounds=1, rate_bp=500),
+        "backhand": lambda: room.backhand(names, rate_bp=500),
+    }[kind]()
+    clients = {name: room.api(name) for name in names}
+    room.api("waiter").post(f"{table.url}waiting-list/join/")
+    table.leave("cy")
+    compared = 0
+    while len(table.stacks) > 1 and compared < 60:
+        if not table.to_move:
+            table.deal()
+            continue
+        client, row = clients[table.to_move], table.row
+        game = row.engine.load(row.round.state)
+        option, body = game.legal()[-1], {"turn": row.turn_id}
+        body |= {"action": option.action, "cards": game.house_move().cards}
+        answer = client.post(f"{table.url}actions/", body | ({"amount": option.max} if option.max else {}))
+        assert answer.status_code == 200
+        assert answer.json() == client.get(table.url).json()
+        compared += 1
+    assert compared > 3
+    assert table.told("pot_paid")
