@@ -5,7 +5,7 @@ PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constr
 # The tests start the product dozens of times, and would compile it anew for each.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test faults lint lock bench-audit
+.PHONY: demo test faults lint lock bench bench-audit
 
 demo: .venv/installed
 	$(BIN)/casino demo $(ARGS)
@@ -24,7 +24,10 @@ lint: .venv/installed-dev
 	$(BIN)/lint-imports
 	$(BIN)/casino makemigrations --check --dry-run
 
-# Needs PostgreSQL's and Redis's programs, and about 7 GB of disk.
+# Both need PostgreSQL's and Redis's programs, and gigabytes of disk: see docs/performance.md.
+bench: .venv/installed-dev
+	$(BIN)/python -m tests.benchmarks $(ARGS)
+
 bench-audit: .venv/installed-dev
 	.ci/with-servers $(BIN)/python -m tests.benchmarks.audit $(ARGS)
 

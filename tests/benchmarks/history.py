@@ -43,6 +43,7 @@ REGULARS = 12
 SITTINGS, SITTING_ROUNDS = 40, 50
 ANTE, BUY_IN, WALLET = 10, 5_000, 10**9
 CHANCE_OF_A_BET = 0.06
+EVENTS_A_ROUND = 30
 
 
 @dataclass
@@ -299,3 +300,23 @@ def fill(*, rounds):
         for statement in connection.ops.sequence_reset_sql(no_style(), apps.get_models()):
             cursor.execute(statement)
         cursor.execute("VACUUM ANALYZE")
+
+
+def add_filler_events():
+    """As many events as such rounds have, all alike, so that their table and its indexes are of full size."""
+    with without_guards(), connection.cursor() as cursor:
+        cursor.execute(
+            """
+            INSERT INTO tables_event (table_id, seq, type, at, round_id, data)
+            SELECT table_id, place * %(each)s + number, 'phase_started', started_at, id, '{"phase": "laying"}'
+            FROM (
+                SELECT table_id, id, started_at, rank() OVER (PARTITION BY table_id ORDER BY id) - 1 AS place
+                FROM tables_round ORDER BY id
+            ) AS rounds, generate_series(1, %(each)s) AS number
+            """,
+            {"each": EVENTS_A_ROUND},
+        )
+        cursor.execute(
+            "UPDATE tables_table own SET seq = (SELECT max(seq) FROM tables_event WHERE table_id = own.id)"
+        )
+        cursor.execute("VACUUM ANALYZE tables_event")

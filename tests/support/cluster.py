@@ -138,11 +138,10 @@ class Cluster(Installation):
         variables["GUNICORN_CMD_ARGS"] = f"--bind=127.0.0.1:{port}"
         return self.add(name, words, answers_http(port), variables=variables)
 
-    def add_streams(self):
+    def add_streams(self, **variables):
         port = self.ports["streams"]
-        return self.add(
-            "streams", command("streams"), answers_http(port), variables={"UVICORN_PORT": str(port)}
-        )
+        variables["UVICORN_PORT"] = str(port)
+        return self.add("streams", command("streams"), answers_http(port), variables=variables)
 
     def add_worker(self, name):
         return self.add(name, command("worker"), _has_printed("[queues]"))

@@ -1,0 +1,125 @@
+"""Betting moves over HTTP: beside a bare view on the same server, and with and without a long history.
+
+In each slice every six-player table plays one round's betting: in both phases a raise and five calls. So each
+move posts chips, and one in twelve settles the pot too. Dealing and laying are done between slices.
+"""
+
+import http.client
+import time
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, closing
+
+import msgspec
+from django.db import connection
+
+from ledger.models import Settlement
+from tables.models import Table
+from tests.benchmarks import history, room
+from tests.benchmarks.peers.models import Counter
+from tests.benchmarks.rig import compare, inside, new_database, servers
+from tests.support.cluster import start
+from tests.support.server import PATIENCE_SECONDS
+
+PLAYERS, MOVES = 6, 12
+CLIENTS = 8
+WEB_PROCESSES = 2
+
+
+def prepare(tables, past_rounds):
+    """The tables of the history are among those that play."""
+    room.migrate()
+    if past_rounds:
+        history.fill(rounds=past_rounds)
+        history.add_filler_events()
+    Counter.objects.bulk_create(Counter(pk=number) for number in range(tables))
+    return room.seat_players(tables, PLAYERS, turn_seconds=3600)
+
+
+def deal_and_lay():
+    """Gives each table's first turn."""
+    for table_id in Table.objects.values_list("pk", flat=True):
+        for _ in range(1 + PLAYERS):
+            room.step(table_id)
+    return {table.slug: {"id": table.turn_id, "seat": table.turn_seat} for table in Table.objects.all()}
+
+
+def settled():
+    return Settlement.objects.count()
+
+
+def checkpoint():
+    with connection.cursor() as cursor:
+        cursor.execute("ANALYZE")
+        cursor.execute("CHECKPOINT")
+
+
+class Site:
+    """gunicorn on a database of its own."""
+
+    def __init__(self, cluster, stack, name, tables, past_rounds):
+        url = new_database(cluster, name)
+        self.pool = stack.enter_context(inside(cluster, DATABASE_URL=url))
+        self.tokens = self.do(prepare, tables, past_rounds)
+        start(cluster.add_web(name, DATABASE_URL=url, WEB_CONCURRENCY=str(WEB_PROCESSES)))
+        self.port = cluster.ports[name]
+
+    def do(self, work, *arguments):
+        return self.pool.submit(work, *arguments).result()
+
+    def moves(self):
+        turns, settled_before = self.do(deal_and_lay), self.do(settled)
+
+        def move(send, slug, count):
+            turn = turns[slug]
+            action = {"action": "call"} if count % PLAYERS else {"action": "raise", "amount": room.ANTE}
+            token = self.tokens[slug][turn["seat"] - 1]
+            turns[slug] = send(f"/api/v1/tables/{slug}/actions/", token, {"turn": turn["id"], **action})[
+                "turn"
+            ]
+
+        rate = self._rate(move)
+        assert self.do(settled) == settled_before + len(turns)
+        return rate
+
+    def bare(self):
+        return self._rate(
+            lambda send, slug, count: send(
+                f"/bare/{slug[1:]}/", self.tokens[slug][count % PLAYERS], {"amount": 1}
+            )
+        )
+
+    def _rate(self, request):
+        """Each client goes round its own tables. A connection for each request keeps the processes even."""
+
+        def send(path, token, body):
+            with closing(http.client.HTTPConnection("127.0.0.1", self.port, PATIENCE_SECONDS)) as link:
+                headers = {"Authorization": f"Bearer {token}", "Content-Type": "application/json"}
+                link.request("POST", path, msgspec.json.encode(body), headers)
+                answer = link.getresponse()
+                text = answer.read()
+            assert answer.status == 200, text
+            return msgspec.json.decode(text)
+
+        def client(slugs):
+            for count in range(MOVES):
+                for slug in slugs:
+                    request(send, slug, count)
+
+        slugs, started = list(self.tokens), time.perf_counter()
+        with ThreadPoolExecutor(CLIENTS) as clients:
+            list(clients.map(client, [slugs[first::CLIENTS] for first in range(CLIENTS)]))
+        return len(slugs) * MOVES / (time.perf_counter() - started)
+
+
+def measure(size):
+    with servers() as cluster, ExitStack() as stack:
+        old = Site(cluster, stack, "old", size.betting_tables, size.past_rounds)
+        new = Site(cluster, stack, "new", size.betting_tables, 0)
+        # A round to warm up on, after which the planner has something to go by.
+        for site in (old, new):
+            site.moves(), site.bare(), site.do(checkpoint)
+        bare, empty, full = zip(
+            *[(new.bare(), new.moves(), old.moves()) for _ in range(size.slices)], strict=True
+        )
+    yield compare(f"Betting moves over HTTP, {size.betting_tables} tables", empty, "A bare view", bare, 0.5)
+    yield compare(f"The same after {size.past_rounds:,} rounds", full, "No history", empty, 0.9)

@@ -1,0 +1,1 @@
+"""The product's site, with the bare view that a move is compared with."""
