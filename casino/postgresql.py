@@ -49,18 +49,16 @@ class WatchedConnection(psycopg.Connection[Any]):
 
     def wait(self, gen: PQGen[RV], *args: Any, **kwargs: Any) -> RV:
         try:
-            result = super().wait(self._watched(gen), *args, **kwargs)
+            return super().wait(self._watched(gen), *args, **kwargs)
         except psycopg.OperationalError:
             # The idle connections went the same way, and the pool would pause longer after trying each.
             if self.closed and (pool := getattr(self, "_pool", None)):
                 pool.drain()
             raise
-        _note(answered=True)
-        return result
 
     def _watched(self, gen: PQGen[RV]) -> PQGen[RV]:
         """psycopg resumes this several times a second, with nothing ready if the socket is silent."""
-        heard_at = time.monotonic()
+        heard_at, wanted = time.monotonic(), None
         try:
             wanted = next(gen)
             while True:
@@ -70,6 +68,9 @@ class WatchedConnection(psycopg.Connection[Any]):
                     heard_at = time.monotonic()
                 wanted = gen.send(ready)
         except StopIteration as end:
+            # Some calls, such as switching autocommit, succeed without a word to the server.
+            if wanted is not None:
+                _note(answered=True)
             result: RV = end.value
             return result
 

@@ -297,7 +297,7 @@ def fill(*, rounds):
         writer.flush()
 
     with connection.cursor() as cursor:
-        for statement in connection.ops.sequence_reset_sql(no_style(), apps.get_models()):
+        for statement in connection.ops.sequence_reset_sql(no_style(), apps.get_models(include_auto_created=True)):
             cursor.execute(statement)
         cursor.execute("VACUUM ANALYZE")
 

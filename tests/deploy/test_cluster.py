@@ -2,13 +2,14 @@
 
 import json
 import re
+import time
 
 import psycopg
 import pytest
 from psycopg_pool import ConnectionPool
 
 from casino.error_pages import NO_DATABASE
-from casino.postgresql import SILENCE_SECONDS, WatchedConnection
+from casino.postgresql import SILENCE_SECONDS, WatchedConnection, is_down
 from tests.support.cluster import clustered, missing_programs, start
 from tests.support.server import PASSWORD, eventually
 
@@ -127,6 +128,15 @@ def test_stranger_who_goes_round_nginx_is_not_believed(cluster, server):
 def test_slow_query_is_not_taken_for_an_outage(cluster):
     with WatchedConnection.connect(cluster.database_url) as connection:
         assert connection.execute("SELECT 21, pg_sleep(%s)", [SILENCE_SECONDS + 0.5]).fetchone()[0] == 21
+
+
+def test_only_an_answer_from_the_server_ends_an_outage(cluster, monkeypatch):
+    with WatchedConnection.connect(cluster.database_url) as connection:
+        monkeypatch.setattr("casino.postgresql._failed_at", time.monotonic())
+        connection.autocommit = True
+        assert is_down()
+        connection.execute("SELECT pg_sleep(0.05)")
+        assert not is_down()
 
 
 def test_frozen_database_gives_503_everywhere_and_is_found_again(cluster):
