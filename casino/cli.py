@@ -23,10 +23,15 @@ def main() -> None:
         # Django itself would put off a bad setting until it can only show a traceback.
         settings.INSTALLED_APPS  # noqa: B018
         execute_from_command_line(sys.argv)
+        sys.stdout.flush()
     except ImproperlyConfigured as error:
         sys.exit(f"casino: {error}")
     except KeyboardInterrupt:
         sys.exit(128 + signal.SIGINT)
+    except BrokenPipeError:
+        # The reader, such as `head`, has had enough. Python would complain again as it flushed on exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        sys.exit(128 + signal.SIGPIPE)
     except DatabaseError as error:
         from casino.startup import database_problem
 

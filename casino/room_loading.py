@@ -37,14 +37,14 @@ def load_room(room: Room) -> dict[str, str]:
 
     with transaction.atomic():
         for name, settings in sorted(room.schedules.items()):
-            with _blamed_on("schedules", name):
+            with blamed_on("schedules", name):
                 set_schedule(name=name, reason=REASON, **settings)
         for slug, settings in sorted(room.tables.items()):
-            with _blamed_on("tables", slug):
+            with blamed_on("tables", slug):
                 set_table(wanted=_table(slug, settings), reason=REASON)
         # New users last: their opening chips lock the cage, which comes after any player's lock.
         for name, settings in sorted(room.users.items(), key=lambda user: user[0] in new):
-            with _blamed_on("users", name):
+            with blamed_on("users", name):
                 _set_user(name, settings, hashes.get(name))
     return made_up
 
@@ -53,8 +53,11 @@ def _table(slug: str, settings: dict[str, Any]) -> Table:
     schedule = Schedule.objects.filter(name=settings["schedule"]).first()
     if schedule is None:
         raise ValidationError({"schedule": f"There is no schedule called {settings['schedule']!r}."})
-    defaults = {"name": slug, "format": GAMES[settings["game"]].formats[0]}
-    return Table(slug=slug, **{**defaults, **settings, "schedule": schedule})
+    return unsaved_table(slug, settings | {"schedule": schedule})
+
+
+def unsaved_table(slug: str, settings: dict[str, Any]) -> Table:
+    return Table(slug=slug, **{"name": slug, "format": GAMES[settings["game"]].formats[0], **settings})
 
 
 def _set_user(name: str, settings: dict[str, Any], password_hash: str | None) -> None:
@@ -73,7 +76,7 @@ def _set_user(name: str, settings: dict[str, Any], password_hash: str | None) ->
 
 
 @contextmanager
-def _blamed_on(section: str, name: str) -> Iterator[None]:
+def blamed_on(section: str, name: str) -> Iterator[None]:
     try:
         yield
     except ValidationError as invalid:

@@ -3,11 +3,10 @@
 from collections.abc import Collection
 
 from casino.room_file import Room
-from casino.room_loading import _blamed_on
+from casino.room_loading import blamed_on, unsaved_table
 from ledger.rake import RakeTerms
 from ledger.refusals import BadInput
 from ledger.trial_terms import checked_terms, read_terms
-from tables.games.registry import GAMES
 from tables.models import Table
 from tables.services.setup import SETTINGS
 
@@ -25,15 +24,15 @@ def from_room(room: Room, slug: str, schedules: list[str]) -> tuple[Table, dict[
 
     def named(name: str) -> RakeTerms:
         _require_among(room.schedules, "schedule", name)
-        with _blamed_on("schedules", name):
+        with blamed_on("schedules", name):
             return checked_terms(room.schedules[name])
 
     _require_among(room.tables, "table", slug)
     settings = dict(room.tables[slug])
     own = settings.pop("schedule")
-    table = Table(slug=slug, **{"name": slug, "format": GAMES[settings["game"]].formats[0], **settings})
+    table = unsaved_table(slug, settings)
     checked = {"slug", *SETTINGS} - {"schedule"}
-    with _blamed_on("tables", slug):
+    with blamed_on("tables", slug):
         table.clean_fields(exclude=[field.name for field in Table._meta.fields if field.name not in checked])
         table.clean()
     return table, {text: read_terms(text, named) for text in schedules or [own]}

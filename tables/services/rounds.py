@@ -12,6 +12,7 @@ from ledger.posting import Leg, Posting
 from ledger.settling import Claim, settle
 from tables import reading
 from tables.games import engine
+from tables.games.antes import ante_after
 from tables.games.engine import NO_LIMIT, Entrant, Move, Opening, next_button, turn_order
 from tables.games.shuffle import Seeds
 from tables.models import Round, Stay, Table
@@ -73,7 +74,7 @@ def _ante(table: Table) -> int:
     if not (table.ante and table.match and table.ante_doubles_rounds):
         return table.ante or 0
     played = table.match.rounds.filter(status=Round.Status.FINISHED).count()
-    return min(table.ante << played // table.ante_doubles_rounds, MAX_CHIPS)
+    return min(ante_after(played, ante=table.ante, doubles_rounds=table.ante_doubles_rounds), MAX_CHIPS)
 
 
 def play(change: Change, move: Move, *, by: str) -> None:

@@ -1,7 +1,5 @@
 """Six-player rounds a second in the engine, beside PokerKit playing two betting phases.
 
-    python -m tests.benchmarks.engine [SECONDS]
-
 Both sides start each round from the same stacks, ask for the legal moves on every turn, make the same seeded
 bets and pay the pot. The engine also lays each player's best total, carries hands and piles between rounds,
 shuffles verifiably when a pile runs out, and takes rake. PokerKit shuffles one deck a round and deals each
@@ -9,7 +7,6 @@ player a single card, which is the least that it can show down.
 """
 
 import random
-import sys
 import time
 from collections.abc import Iterator
 
@@ -20,6 +17,7 @@ from ledger.rake import RakeTerms
 from tables.games.engine import Entrant, Move, Opening, next_button, turn_order
 from tables.games.shuffle import Seeds
 from tables.games.straight_face import StraightFace
+from tests.benchmarks.rig import compare
 
 SEATS = range(1, 7)
 ANTE, STACK = 10, 1_000
@@ -110,7 +108,7 @@ def pokerkit_rounds() -> Iterator[list[Bet]]:
         yield bets
 
 
-def measure(seconds: float) -> tuple[float, float]:
+def rates(seconds: float) -> tuple[float, float]:
     """Our rounds a second and PokerKit's, from about so many seconds of processor time in all."""
     sides = (our_rounds(), pokerkit_rounds())
     rounds, spent = [0, 0], [0.0, 0.0]
@@ -125,6 +123,6 @@ def measure(seconds: float) -> tuple[float, float]:
             return rounds[0] / spent[0], rounds[1] / spent[1]
 
 
-if __name__ == "__main__":
-    ours, theirs = measure(float(sys.argv[1]) if sys.argv[1:] else 10)
-    print(f"Rounds a second: {ours:,.0f} here and {theirs:,.0f} in PokerKit: {ours / theirs:.2f} times.")
+def measure(size):
+    ours, theirs = zip(*(rates(size.slice_seconds) for _ in range(size.slices)), strict=True)
+    yield compare("Six-player Straight Face rounds in the engine", ours, "PokerKit", theirs, 3)

@@ -297,7 +297,9 @@ def fill(*, rounds):
         writer.flush()
 
     with connection.cursor() as cursor:
-        for statement in connection.ops.sequence_reset_sql(no_style(), apps.get_models(include_auto_created=True)):
+        for statement in connection.ops.sequence_reset_sql(
+            no_style(), apps.get_models(include_auto_created=True)
+        ):
             cursor.execute(statement)
         cursor.execute("VACUUM ANALYZE")
 

@@ -1,6 +1,9 @@
 """What is wrong with a set-up is said in one line."""
 
+import os
 import socket
+import subprocess
+import sys
 
 import pytest
 
@@ -66,3 +69,13 @@ def test_made_up_password_is_printed_even_where_the_name_cannot_be(casino, tmp_p
     loaded = casino("load_room", tmp_path / "room.toml", PYTHONIOENCODING="ascii")
     assert (loaded.returncode, loaded.stderr) == (0, "")
     assert r"Password for zo\xeb: " in loaded.stdout
+
+
+def test_a_reader_that_stops_early_causes_no_traceback(tmp_path):
+    with installed(tmp_path) as installation:
+        reading, writing = os.pipe()
+        os.close(reading)
+        command = [sys.executable, "-m", "casino", "help"]
+        ended = subprocess.run(command, env=installation.environment, stdout=writing, stderr=subprocess.PIPE)
+        os.close(writing)
+    assert (ended.returncode, ended.stderr) == (141, b"")
