@@ -18,6 +18,7 @@ from tables.games import engine
 from tables.games.engine import NO_LIMIT, Engine, Entrant, IllegalMove, Json, Move, Opening, turn_order
 from tables.games.shuffle import Seeds, seed_hash
 from tables.models import Event, Match, Round, Stay, Table
+from tables.positions import positions
 from tables.round_records import Record, entrants_of, round_records
 from tables.services.rounds import HOUSE
 
@@ -118,9 +119,7 @@ class TableReplay:
             round.rules_version == self.engine.rules_version, "was played by other rules than this release's"
         )
         opening = self._opening(record)
-        game, events = self.engine.deal(opening)
-        for number, made in enumerate(round.moves, 1):
-            events += self._play(game, made, number)
+        game, events = self._play(round, opening)
         self._compare_events(record, events)
         staked = self._compare_stakes(record, events)
 
@@ -209,15 +208,22 @@ class TableReplay:
             )
         return Opening(entrants, round.ante, seeds, shuffles, len(entered))
 
-    def _play(self, game: Engine, made: Json, number: int) -> list[engine.Event]:
-        move = msgspec.convert(made, Move)
-        _require(game.turn is not None and made["seat"] == game.turn, f"has move {number} out of turn")
-        if made["by"] == HOUSE:
-            _require(move == game.house_move(), f"has a move {number} that the house would not have made")
+    def _play(self, round: Round, opening: Opening) -> tuple[Engine, list[engine.Event]]:
+        events: list[engine.Event] = []
         try:
-            return game.play(move)
+            for number, (game, told) in enumerate(positions(round, opening), 1):
+                events += told
+                if number <= len(round.moves):
+                    self._check_move(game, round.moves[number - 1], number)
         except IllegalMove:
             raise Differs(f"has an illegal move {number}") from None
+        return game, events
+
+    def _check_move(self, game: Engine, made: Json, number: int) -> None:
+        _require(game.turn is not None and made["seat"] == game.turn, f"has move {number} out of turn")
+        if made["by"] == HOUSE:
+            move = msgspec.convert(made, Move)
+            _require(move == game.house_move(), f"has a move {number} that the house would not have made")
 
     def _compare_events(self, record: Record, events: list[engine.Event]) -> None:
         stays = {seat: stay.pk for seat, stay in record.stays.items()}

@@ -6,15 +6,17 @@ import msgspec
 
 from ledger.settling import stakes
 from tables import viewing
-from tables.games.engine import Engine, Event, Json, Move, Opening
-from tables.models import Round
+from tables.games.engine import Engine, Json, Opening
+from tables.models import Event, Round
+from tables.positions import positions
+
+TOP_UP = "player_topped_up"
 
 
 def steps(round: Round, viewer: viewing.Viewer) -> list[Json]:
     """Each has the table's `view` and the `story` that led to it. The round is from `viewing.rounds()`."""
     final = viewing.round_view(round, viewer)
-    story = [viewing.event_view(event, viewer) for event in viewing.events().filter(round=round)]
-    story = [event for event in story if event["type"] != "turn_started"]
+    story = [viewing.event_view(event, viewer) for event in _events(round) if event.type != "turn_started"]
     try:
         return list(_replayed(round, viewer, final, story))
     except Exception:
@@ -22,12 +24,25 @@ def steps(round: Round, viewer: viewing.Viewer) -> list[Json]:
         return [{"view": _table(round, final, stacks={}, turn=None), "story": story}]
 
 
+def _events(round: Round) -> list[Event]:
+    """The round's own, and the top-ups of those who had folded, which belong to no round."""
+    own = list(viewing.events().filter(round=round))
+    if not own:
+        return []
+    top_ups = viewing.events().filter(
+        table=round.table_id, seq__gt=own[0].seq, type=TOP_UP, stay__in=round.stays.all()
+    )
+    if not round.is_playing:
+        top_ups = top_ups.filter(seq__lt=own[-1].seq)
+    return sorted([*own, *top_ups], key=lambda event: event.seq)
+
+
 def _replayed(round: Round, viewer: viewing.Viewer, final: Json, story: list[Json]) -> Iterator[Json]:
     opening = msgspec.convert(round.opening, Opening)
     stacks = {entrant.seat: entrant.stack for entrant in opening.entrants}
     pot = 0 if round.table.engine.pot_per_round else _match_pot(round)
     told = 0
-    for game, events in _positions(round, opening):
+    for game, events in positions(round, opening):
         for event in events:
             if event.seat:
                 stacks[event.seat] -= event.stakes
@@ -36,23 +51,27 @@ def _replayed(round: Round, viewer: viewing.Viewer, final: Json, story: list[Jso
         players = viewing.players_view(round, round.stays.all(), game, viewer)
         view = final | {"status": Round.Status.PLAYING, "phase": game.phase, "pot": pot}
         view |= {"players": players, "settlement": None}
-        yield {"view": _table(round, view, stacks, game.turn), "story": story[start:told]}
+        table = _table(round, view, _topped_up(stacks, story[:told]), game.turn)
+        yield {"view": table, "story": story[start:told]}
 
     if round.status == Round.Status.VOID:
         stacks = {entrant.seat: entrant.stack for entrant in opening.entrants}
     for share in final["settlement"]["players"] if final["settlement"] else []:
         stacks[share["seat"]] = stacks.get(share["seat"], 0) + share["returned"] + share["won"]
-    if round.table.engine.pot_per_round or round.settlement:
+    if not round.is_playing and (round.table.engine.pot_per_round or round.settlement):
         pot = 0
-    if not round.is_playing:
-        yield {"view": _table(round, final | {"pot": pot}, stacks, turn=None), "story": story[told:]}
+    if story[told:]:
+        turn = game.turn if round.is_playing else None
+        table = _table(round, final | {"pot": pot}, _topped_up(stacks, story), turn)
+        yield {"view": table, "story": story[told:]}
 
 
-def _positions(round: Round, opening: Opening) -> Iterator[tuple[Engine, list[Event]]]:
-    game, events = round.table.engine.deal(opening)
-    yield game, events
-    for move in round.moves:
-        yield game, game.play(msgspec.convert(move, Move))
+def _topped_up(stacks: dict[int, int], story: list[Json]) -> dict[int, int]:
+    stacks = dict(stacks)
+    for event in story:
+        if event["type"] == TOP_UP:
+            stacks[event["seat"]] += event["chips"]
+    return stacks
 
 
 def _end_of_step(story: list[Json], position: int, game_events: int, game: Engine) -> int:

@@ -1,3 +1,5 @@
+import pytest
+
 from tables.models import Round
 from tests.support.console import Console
 from tests.support.staff_pages import browser_of
@@ -52,6 +54,29 @@ def test_stepping_through_a_round_follows_the_chips(room):
             f"Round {table.row.round_id} is over.",
         ],
     ]
+
+
+@pytest.mark.parametrize(
+    ("ending", "last"), [(None, [190, 240, 190]), ("void", [200, 250, 200]), ("fold", [190, 240, 220])]
+)
+def test_a_top_up_after_folding_is_in_the_stacks_and_the_story(room, ending, last):
+    table = room.straight_face(stacks={"ada": 200, "bo": 200, "cy": 200})
+    table.lay_all()
+    table.play("ada call", "bo fold")
+    table.top_up("bo", 20)
+    table.play("cy call")
+    table.top_up("bo", 30)
+    table.join("dee", buy_in=100)
+    table.top_up("dee", 5)
+    if ending:
+        table.void() if ending == "void" else table.play("ada fold")
+        table.top_up("bo", 7)
+
+    shown = steps(room.staff("dealer"), table.row.round_id)
+    assert [stacks(step) for step in shown[5:7]] == [[190, 190, 190], [190, 210, 190]]
+    assert stacks(shown[-1]) == last
+    told = [event["text"] for step in shown for event in step["story"] if "tops up" in event["text"]]
+    assert told == ["bo tops up by 20.", "bo tops up by 30."]
 
 
 def test_face_down_cards_are_stepped_through_only_by_an_auditor_after_the_stay(room):
