@@ -1,8 +1,9 @@
+from collections.abc import Callable
 from typing import Any
 
 from django.contrib import admin
 from django.db.models import Count, Q, QuerySet
-from django.http import HttpRequest
+from django.http import HttpRequest, HttpResponse
 
 from ledger.admin.base import RoomAdmin
 from tables.admin.table_form import TableForm
@@ -32,5 +33,14 @@ class TableAdmin(RoomAdmin):
     def players(self, table: Any) -> str:
         return f"{table.taken} of {table.seats}"
 
+    def add_view(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
+        add: Callable[..., HttpResponse] = super().add_view
+        try:
+            return add(request, *args, **kwargs)
+        except setup.SlugTaken:
+            # Somebody else made it after the form was checked. Checked again, the form says so.
+            return add(request, *args, **kwargs)
+
     def save_model(self, request: Any, obj: Table, form: TableForm, change: bool) -> None:
-        obj.pk = setup.set_table(wanted=obj, actor=request.user, reason=form.cleaned_data["reason"]).pk
+        reason = form.cleaned_data["reason"]
+        obj.pk = setup.set_table(wanted=obj, actor=request.user, reason=reason, is_new=not change).pk

@@ -24,22 +24,30 @@ NEVER_CHANGED = ("game", "format")
 CHANGED_WHILE_EMPTY = ("seats", "ante", "limit", "min_buy_in", "max_buy_in", "buy_in", "ante_doubles_rounds")
 
 
+class SlugTaken(Exception):
+    """A table that had to be new is not."""
+
+
 @transaction.atomic
-def set_table(*, wanted: Table, actor: Person | None = None, reason: str = "") -> Table:
-    """Make the table with this slug, or give it these settings. Raises `ValidationError`.
+def set_table(*, wanted: Table, actor: Person | None = None, reason: str = "", is_new: bool = False) -> Table:
+    """Make the table with this slug, or give it these settings. Raises `ValidationError` or `SlugTaken`.
 
     Only the slug and the settings of `wanted` are read, so a stale copy cannot disturb play.
     """
     fields = ("slug", *SETTINGS)
     wanted.clean_fields(exclude=[field.name for field in Table._meta.fields if field.name not in fields])
     wanted.clean()
+    # First, since a new table has no row to lock. Of two that open one pot, the later waits for the earlier.
+    pot = house_account(AccountKind.POT, wanted.slug)
     table = Table.objects.select_for_update(no_key=True).filter(slug=wanted.slug).first()
+    if table and is_new:
+        raise SlugTaken
     changes = staff_log.changes(_settings(table) if table else {}, _settings(wanted))
     if table is None:
         staff_log.record(actor, "create_table", table=wanted.slug, detail=changes, reason=reason)
         return Table.objects.create(
             **{name: getattr(wanted, name) for name in fields},
-            pot=house_account(AccountKind.POT, wanted.slug),
+            pot=pot,
             rake=house_account(AccountKind.RAKE, wanted.slug),
         )
     changed = check_changes(table, wanted)

@@ -36,6 +36,22 @@ def race(attempt, contested, *runners):
     return [futures[lane].result() for lane in range(len(runners))]
 
 
+def overtaken(first, second):
+    """Give the result of `second`, which begins unable to see `first` and waits for it to commit."""
+
+    def run():
+        try:
+            return second()
+        finally:
+            connection.close()
+
+    with ThreadPoolExecutor(1) as pool, transaction.atomic():
+        first()
+        future = pool.submit(run)
+        wait_until_blocked(1)
+    return future.result()
+
+
 def wait_until_blocked(runners):
     for _ in range(PATIENCE_SECONDS * 100):
         with connection.cursor() as cursor:

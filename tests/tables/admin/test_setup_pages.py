@@ -7,6 +7,7 @@ from ledger.schedules import set_schedule
 from tables.models import Table
 from tables.models.table import PACE_SETTINGS
 from tables.services.setup import SETTINGS
+from tests.support.races import overtaken
 from tests.support.staff_pages import browser_of, logged
 
 TERMS = {"rate_bp": 500, "rounding": "down", "caps": "2 = 15, 4 = 30", "min_pot": 0}
@@ -70,6 +71,27 @@ def test_a_new_table_is_logged_with_its_settings(manager):
 def test_each_mistake_gets_one_explanation_beside_its_field(manager, changes, field, error):
     assert add_table(manager, **changes).context["adminform"].form.errors == {field: [error]}
     assert not Table.objects.exists()
+
+
+@pytest.mark.postgresql
+@pytest.mark.django_db(transaction=True)
+def test_a_slug_taken_while_the_form_is_being_saved_is_refused(room, manager):
+    set_schedule(name="standard", rate_bp=500)
+    page = overtaken(lambda: room.straight_face(slug="velvet", ante=25), lambda: add_table(manager))
+    assert page.context["adminform"].form.errors == {"slug": ["Table with this Slug already exists."]}
+    assert Table.objects.get().ante == 25
+    assert len(logged("create_table", "change_table")) == 1
+
+
+@pytest.mark.postgresql
+@pytest.mark.django_db(transaction=True)
+def test_a_schedule_named_while_the_form_is_being_saved_gains_a_version(manager):
+    page = overtaken(
+        lambda: set_schedule(name="standard", rate_bp=300),
+        lambda: manager.post(reverse("admin:ledger_schedule_add"), TERMS | {"name": "standard"}),
+    )
+    assert page.status_code == 302
+    assert list(Schedule.objects.get().versions.order_by("number").values_list("rate_bp")) == [(300,), (500,)]
 
 
 def test_a_manager_sets_the_limit_and_the_bank(manager):

@@ -4,7 +4,10 @@ import pytest
 from django.core.exceptions import ValidationError
 
 from ledger.schedules import set_schedule
+from tables.models import Table
 from tables.services.setup import set_table
+from tests.support.races import overtaken
+from tests.support.staff_pages import logged
 
 pytestmark = pytest.mark.usefixtures("fixed_seeds")
 
@@ -86,3 +89,30 @@ def test_same_settings_again_change_nothing(room):
     table = room.straight_face()
     table.change()
     assert table.events() == []
+
+
+@pytest.mark.postgresql
+@pytest.mark.django_db(transaction=True)
+def test_of_two_that_make_one_table_the_later_changes_it(room):
+    schedule = set_schedule(name="standard", rate_bp=500).schedule
+
+    def make(buy_in):
+        settings = {"name": "Lives", "game": "backhand", "format": "freezeout", "seats": 4, "buy_in": buy_in}
+        return lambda: set_table(wanted=Table(slug="lives", schedule=schedule, **settings))
+
+    overtaken(make(100), make(200))
+    assert Table.objects.get().buy_in == 200
+    assert len(logged("create_table")) == 1
+    assert logged("change_table") == [(None, "lives", None, "buy_in: 100 → 200", "")]
+
+
+@pytest.mark.postgresql
+@pytest.mark.django_db(transaction=True)
+def test_of_two_that_make_one_schedule_the_later_adds_a_version(room):
+    later = overtaken(
+        lambda: set_schedule(name="standard", rate_bp=500), lambda: set_schedule(name="standard", rate_bp=300)
+    )
+    assert list(later.schedule.versions.order_by("pk").values_list("number", "rate_bp")) == [
+        (1, 500),
+        (2, 300),
+    ]
