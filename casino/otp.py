@@ -6,6 +6,7 @@ from django_otp.plugins.otp_totp.models import TOTPDevice
 
 from casino.models import User
 from ledger import staff_log
+from ledger.people import lock_player
 from ledger.refusals import NotApplicable
 
 
@@ -20,7 +21,7 @@ def must_enrol(user: User) -> bool:
 @transaction.atomic
 def begin_enrolment(user: User) -> TOTPDevice:
     """A device with a new secret, which counts for nothing until `enrol` confirms it."""
-    User.objects.select_for_update(no_key=True).values_list("pk").get(pk=user.pk)
+    lock_player(user.pk)
     TOTPDevice.objects.filter(user=user, confirmed=False).delete()
     if device_of(user):
         raise NotApplicable("You have already set up one-time passwords.")

@@ -11,7 +11,7 @@ from django.db import transaction
 
 from casino.models import User
 from ledger import staff_log
-from ledger.people import Person
+from ledger.people import Person, lock_player
 from tables.viewing import AUDITOR
 
 SEE_PLAY = ["tables.view_table", "tables.view_stay", "tables.view_round", "tables.view_match"]
@@ -80,7 +80,7 @@ def set_roles(user: User, roles: Iterable[str], *, actor: Person | None = None, 
 
 def check_roles(user: User, wanted: set[str], *, actor: Person | None) -> set[str]:
     """Lock the user, and give the roles that they hold now if they may have those wanted."""
-    User.objects.select_for_update(no_key=True).values_list("pk").get(pk=user.pk)
+    lock_player(user.pk)
     held = set(Group.objects.filter(user=user).values_list("name", flat=True))
     if wanted - held:
         if actor == user:

@@ -3,6 +3,7 @@
 import secrets
 
 CLIENT_SEED_PATTERN = r"^[A-Za-z0-9_-]{1,64}$"
+CLIENT_SEED_RULE = "A client seed is 1 to 64 letters, digits, - or _."
 
 
 def new_server_seed() -> str:

@@ -4,8 +4,6 @@ from typing import Any
 
 from django.contrib.auth import authenticate
 from django.contrib.auth.hashers import make_password
-from django.contrib.auth.password_validation import validate_password
-from django.core.exceptions import ValidationError
 from django.db.models import QuerySet
 from django.db.models.functions import Left
 from django.http import Http404
@@ -19,6 +17,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
+from casino.passwords import require_strong
 from casino.users import change_password
 from ledger.api.callers import caller
 from ledger.api.fields import Moment, Shape, Text
@@ -42,10 +41,7 @@ class PasswordView(APIView):
         user = authenticate(request._request, username=token.user.username, password=given["password"])
         if user is None:
             raise BadInput("That is not your password.", attr="password")
-        try:
-            validate_password(given["new_password"], user)
-        except ValidationError as weak:
-            raise ValidationError({"new_password": weak.error_list}) from None
+        require_strong(given["new_password"], user, attr="new_password")
         change_password(user, make_password(given["new_password"]), keep_token=token.pk)
         return Response(status=status.HTTP_204_NO_CONTENT)
 

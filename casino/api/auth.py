@@ -3,8 +3,6 @@ from typing import Any
 from django.conf import settings
 from django.contrib.auth import authenticate, user_logged_in
 from django.contrib.auth.hashers import make_password
-from django.contrib.auth.password_validation import validate_password
-from django.core.exceptions import ValidationError
 from django.db import transaction
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers, status
@@ -16,6 +14,7 @@ from rest_framework.views import APIView
 from casino import otp, staff_sign_in
 from casino.api.tokens import NotEnrolled, issue_token
 from casino.models import User
+from casino.passwords import require_strong
 from casino.users import create_user
 from ledger.api.fields import Moment, Shape, Text
 
@@ -93,10 +92,7 @@ class RegisterView(OpenView):
         if not settings.CASINO_REGISTRATION:
             raise PermissionDenied("This room does not take registrations.", "registration_closed")
         given = Credentials.parse(request.data)
-        try:
-            validate_password(given["password"], User(username=given["username"]))
-        except ValidationError as weak:
-            raise ValidationError({"password": weak.error_list}) from None
+        require_strong(given["password"], User(username=given["username"]), attr="password")
         user = create_user(
             username=given["username"],
             password_hash=make_password(given["password"]),

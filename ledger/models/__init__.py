@@ -1,4 +1,4 @@
-"""The ledger's tables. `guards.py` has the triggers that make their rows final."""
+"""The ledger's tables. `ledger/guards.py` has the triggers that make their rows final."""
 
 from ledger.models.books import (
     HOUSE_KINDS,
@@ -15,7 +15,6 @@ from ledger.models.days import (
     ClosedDay,
     Cutoff,
     PlayerRollup,
-    RakeRollup,
     Seal,
     TableRollup,
     Verification,
@@ -46,7 +45,6 @@ __all__ = [
     "IdempotencyRecord",
     "Limit",
     "PlayerRollup",
-    "RakeRollup",
     "Rakeback",
     "RakebackEntry",
     "RakebackRate",

@@ -5,8 +5,8 @@ from typing import Any
 
 from django import forms
 from django.contrib.auth import get_user_model
-from django.core.exceptions import ObjectDoesNotExist
 
+from ledger.admin.forms import PlayerField
 from ledger.people import Person
 from tables.models import Table
 
@@ -17,22 +17,19 @@ class Reason(forms.Form):
     reason = forms.CharField(max_length=500, help_text="This goes in the staff log.")
 
 
-class PlayerField(forms.CharField):
+class ActivePlayerField(PlayerField):
     def __init__(self) -> None:
         super().__init__(max_length=150, widget=forms.TextInput({"autocapitalize": "none"}))
 
     def clean(self, value: Any) -> Person:
-        try:
-            player = get_user_model().objects.get_by_natural_key(super().clean(value))
-        except ObjectDoesNotExist:
-            raise forms.ValidationError("There is no player of that name.") from None
+        player: Person = super().clean(value)
         if not player.is_active:
             raise forms.ValidationError("That player's account is switched off.")
         return player
 
 
 class WhichPlayer(forms.Form):
-    player = PlayerField()
+    player = ActivePlayerField()
 
 
 def hand_on(dealer: Person) -> Callable[..., forms.Form]:

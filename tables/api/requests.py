@@ -5,7 +5,7 @@ from rest_framework import serializers
 from ledger.api.fields import Shape, Text, WholeNumber
 from ledger.api.pagination import MAX_ID
 from tables.games.registry import GAMES
-from tables.seeds import CLIENT_SEED_PATTERN
+from tables.seeds import CLIENT_SEED_PATTERN, CLIENT_SEED_RULE
 
 ACTIONS = list(dict.fromkeys(action for engine in GAMES.values() for action in engine.actions))
 
@@ -17,7 +17,7 @@ class Join(Shape):
         max_length=64,
         pattern=CLIENT_SEED_PATTERN,
         required=False,
-        error_messages={"invalid": "A client seed is 1 to 64 letters, digits, - or _."},
+        error_messages={"invalid": CLIENT_SEED_RULE},
         help_text="Your part of the shuffle. One is made up unless given.",
     )
 

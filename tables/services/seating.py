@@ -23,7 +23,7 @@ from tables.refusals import (
     TableClosed,
     TableFull,
 )
-from tables.seeds import CLIENT_SEED_PATTERN, new_client_seed, new_server_seed
+from tables.seeds import CLIENT_SEED_PATTERN, CLIENT_SEED_RULE, new_client_seed, new_server_seed
 from tables.services import holds
 from tables.services.change import Change
 from tables.services.road import changing
@@ -48,7 +48,7 @@ def take_seat(
     """Seat a player, whether they asked over the API or at the dealer's elbow."""
     table = change.table
     if client_seed is not None and not re.fullmatch(CLIENT_SEED_PATTERN, client_seed):
-        raise BadInput("A client seed is 1 to 64 letters, digits, - or _.", attr="client_seed")
+        raise BadInput(CLIENT_SEED_RULE, attr="client_seed")
     chips = _buy_in(table, buy_in)
     change.require_open()
     require_welcome(change, player, chips)

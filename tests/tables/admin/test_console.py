@@ -237,10 +237,7 @@ def test_the_dealer_makes_no_move_with_hidden_cards(cash, dealer):
 def test_seating_a_player_follows_the_tables_rules(room, cash, dealer):
     console = Console(cash, dealer)
     room.player("cy", chips=150)
-    assert (
-        "no player of that name"
-        in console.press_as_drawn("Seat a player", player="cyy", buy_in=100)["fields"]
-    )
+    assert "no such player" in console.press_as_drawn("Seat a player", player="cyy", buy_in=100)["fields"]
     assert "wallet has 150" in console.press_as_drawn("Seat a player", player="cy", buy_in=151)["message"]
     assert (
         console.press_as_drawn("Seat a player", player="dealer", buy_in=1)["message"] == "Staff cannot play."
