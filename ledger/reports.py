@@ -26,6 +26,8 @@ from ledger.snapshot import snapshot
 GROUPINGS = {"day": "day", "table": "table", "game": "game", "player": "player_id", "dealer": "dealer_id"}
 #: As a filter, the rounds that had no dealer. No username has brackets.
 NO_DEALER = "(none)"
+#: The ledger cannot import the games, so the app that runs them names them here.
+KNOWN_GAMES: set[str] = set()
 
 ROLLED_UP = ("rounds", "pots", "rake", "capped", "unraked", "refunded")
 #: These count a round once, however many players' rows it is in.
@@ -62,6 +64,8 @@ class Filters:
         """The values that a roll-up's fields must have."""
         if self.table and not Account.objects.filter(kind=AccountKind.RAKE, table=self.table).exists():
             raise BadInput("There is no such table.", attr="table", code="does_not_exist")
+        if self.game:
+            _require_game(self.game)
         return {
             GROUPINGS[name]: _user_id(name, value) if name in ("player", "dealer") else value
             for name, value in self.given().items()
@@ -70,6 +74,13 @@ class Filters:
 
 FILTERS = tuple(field.name for field in fields(Filters))
 EVERYTHING = Filters()
+
+
+def _require_game(game: str) -> None:
+    # A game that is no longer offered still has its history.
+    if game not in KNOWN_GAMES and not Settlement.objects.filter(game=game).exists():
+        problem = f"There is no such game. The games are {', '.join(sorted(KNOWN_GAMES))}."
+        raise BadInput(problem, attr="game", code="does_not_exist")
 
 
 def _user_id(role: str, username: str) -> int | None:

@@ -115,8 +115,9 @@ def test_bad_queries_are_explained(auditor, pages):
     for url in [*filter(pages.get, pages), ROUNDS]:
         for query in queries:
             assert 'role="alert"' in auditor.get(f"{url}?{query}").text, (url, query)
-    for query in ("player=<b>", "table=nowhere", "by=colour", "game=%00"):
-        assert 'role="alert"' in auditor.get(f"{RAKE}?{query}").text, query
+    for query in ("player=<b>", "table=nowhere", "by=colour", "game=%00", "game=Backhand"):
+        for url in (RAKE, ROUNDS):
+            assert 'role="alert"' in auditor.get(f"{url}?{query}").text, (url, query)
     assert len(table(auditor.get(f"{RAKE}?from=0001-01-01&to=9999-12-31"))) == 2
     assert auditor.get(reverse("admin:round_entries", args=[2**70])).status_code == 404
 

@@ -12,7 +12,7 @@ from ledger import rollups
 from ledger.corrections import refund_rake
 from ledger.days import close_days
 from ledger.models import Settlement
-from ledger.reports import GROUPINGS, Filters, rake_report, reconciles, settlements_behind
+from ledger.reports import FILTERS, GROUPINGS, Filters, rake_report, reconciles, settlements_behind
 from ledger.schedules import set_schedule
 from ledger.settling import settle
 from tests.ledger.books import settled_round, sql, staked_round
@@ -105,6 +105,19 @@ def test_a_filter_gives_one_total_in_every_grouping_and_the_rounds_behind_it(two
             assert tuple(report["reconciliation"]["rake"].values()) == (rake, 120 - rake, 120, 0)
 
 
+def test_a_game_is_a_filter_before_its_first_round_and_after_it_is_withdrawn(room):
+    settled_round(room, {"ada": (100, 21), "bo": (100, 20)}, game="snap")
+    rounds = [rake_report(filters=Filters(game=game))["totals"]["rounds"] for game in ("backhand", "snap")]
+    assert rounds == [0, 1]
+
+
+@pytest.mark.parametrize("name", FILTERS)
+def test_the_api_refuses_a_misspelt_filter(room, name):
+    answer = room.api(room.staff("auditor")).get(f"/api/v1/reports/rake/?{name}=backhnad")
+    assert answer.status_code == 400
+    assert [(error["code"], error["attr"]) for error in answer.json()["errors"]] == [("does_not_exist", name)]
+
+
 def test_capped_and_unraked_rounds_and_the_effective_rate(room):
     for chips in (5, 100, 1000):
         with transaction.atomic():
@@ -193,6 +206,9 @@ def test_the_workbook_holds_names_as_text_days_as_dates_and_chips_as_numbers(two
         ("--from yesterday", "'yesterday' is not a date such as"),
         ("--by colour", "invalid choice"),
         ("--player nobody", "There is no such player"),
+        ("--dealer nobody", "There is no such dealer"),
+        ("--table nowhere", "There is no such table"),
+        ("--game backhnad", "There is no such game. The games are backhand, straight_face."),
     ],
 )
 def test_bad_arguments_are_explained(room, shell, arguments, message):

@@ -2,7 +2,7 @@ from argparse import ArgumentParser
 from datetime import date
 from typing import Any
 
-from django.core.management.base import BaseCommand, CommandError
+from django.core.management.base import CommandError
 
 from ledger.exports import Report
 from ledger.management import shell
@@ -10,7 +10,7 @@ from ledger.refusals import Refusal
 from ledger.reports import FILTERS, HEADINGS, Filters, rake_export, rake_report, shown
 
 
-class Command(BaseCommand):
+class Command(shell.TerseCommand):
     help = "Report the rake taken over a range of gaming days."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
