@@ -147,7 +147,8 @@ def add_time(*, table_id: int, dealer: Person, turn: int) -> None:
 
 def call_clock(*, table_id: int, dealer: Person, turn: int) -> None:
     with _deed(table_id, dealer, "call_clock", detail=f"Turn {turn}") as change:
-        _require(_time_left(change, turn) > CALLED_CLOCK, "The player has less time than that already.")
+        left = _time_left(change, turn) + time_bank.to_come(change)
+        _require(left > CALLED_CLOCK, "The player has less time than that already.")
         time_bank.charge(change)
         change.table.turn_clock = Table.TurnClock.CALLED
         deadlines.set_turn_deadline(change, change.now + CALLED_CLOCK, "clock_called")

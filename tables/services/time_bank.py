@@ -15,6 +15,13 @@ def can_start(table: Table, stay: Stay) -> bool:
     return table.turn_clock == Table.TurnClock.ORDINARY and bool(stay.time_bank) and not stay.is_away
 
 
+def to_come(change: Change) -> timedelta:
+    """The bank that would follow the turn's own time, if any would."""
+    assert change.table.turn_seat is not None
+    stay = change.stays[change.table.turn_seat]
+    return stay.time_bank if stay.time_bank and can_start(change.table, stay) else timedelta()
+
+
 def running(change: Change) -> timedelta:
     """What is left of the bank that the turn is on, or nothing if it is on none."""
     table = change.table

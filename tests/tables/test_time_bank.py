@@ -4,6 +4,7 @@ import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
+from ledger.refusals import NotApplicable
 from tables import replay
 from tables.models import Stay
 
@@ -103,7 +104,7 @@ def test_time_added_to_a_running_bank_is_spent_first_and_cannot_be_kept(room, on
     assert on_bank.banks["ada"] == left
 
 
-@pytest.mark.parametrize(("waits", "left"), [([], 60), ([30, 20], 40)])
+@pytest.mark.parametrize(("waits", "left"), [([], 60), ([25], 60), ([30, 20], 40)])
 def test_a_called_clock_ends_the_turn_and_spares_the_rest_of_the_bank(room, table, waits, left):
     for seconds in waits:
         room.wait(seconds)
@@ -112,6 +113,16 @@ def test_a_called_clock_ends_the_turn_and_spares_the_rest_of_the_bank(room, tabl
     assert (table.to_move, table.banks["ada"]) == ("bo", left)
     room.wait(30)
     assert (table.to_move, is_on_bank(table)) == ("bo", True)
+
+
+@pytest.mark.parametrize("is_away", [False, True])
+def test_the_clock_is_not_called_on_somebody_with_less_time_in_all(room, table, is_away):
+    if is_away:
+        table.sit_out("ada")
+    for seconds in [25] if is_away else [30, 55]:
+        room.wait(seconds)
+    with pytest.raises(NotApplicable, match="less time than that"):
+        table.call_clock()
 
 
 def test_an_outage_before_the_bank_restarts_the_turn_and_leaves_the_bank(room, table):
