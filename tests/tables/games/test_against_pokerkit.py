@@ -68,7 +68,7 @@ def compare_turn(game, poker, *, with_raise):
     assert game.phase == ("first_betting", "second_betting")[poker.street_index]
     assert options["call"].amount == poker.checking_or_calling_amount
     bounds = (options["raise"].min, options["raise"].max) if "raise" in options else (None, None)
-    if with_raise:
+    if with_raise or ("raise" in options and poker.can_complete_bet_or_raise_to()):
         assert bounds == (
             poker.min_completion_betting_or_raising_to_amount,
             poker.max_completion_betting_or_raising_to_amount,
