@@ -1,12 +1,9 @@
 """Finding a table and schedules to simulate, in a room file or in the database. Nothing is saved."""
 
-from collections.abc import Collection
-
 from casino.room_file import Room
 from casino.room_loading import blamed_on, unsaved_table
 from ledger.rake import RakeTerms
-from ledger.refusals import BadInput
-from ledger.trial_terms import checked_terms, read_terms
+from ledger.trial_terms import checked_terms, read_terms, require_among
 from tables.models import Table
 from tables.services.setup import SETTINGS
 
@@ -14,7 +11,7 @@ from tables.services.setup import SETTINGS
 def from_database(slug: str, schedules: list[str]) -> tuple[Table, dict[str, RakeTerms]]:
     """With no schedules named, the table's own."""
     tables = {table.slug: table for table in Table.objects.select_related("schedule")}
-    _require_among(tables, "table", slug)
+    require_among(tables, "table", slug)
     table = tables[slug]
     return table, {text: read_terms(text) for text in schedules or [table.schedule.name]}
 
@@ -23,11 +20,11 @@ def from_room(room: Room, slug: str, schedules: list[str]) -> tuple[Table, dict[
     """The same, with no query. What is read is checked as loading the file would check it."""
 
     def named(name: str) -> RakeTerms:
-        _require_among(room.schedules, "schedule", name)
+        require_among(room.schedules, "schedule", name)
         with blamed_on("schedules", name):
             return checked_terms(room.schedules[name])
 
-    _require_among(room.tables, "table", slug)
+    require_among(room.tables, "table", slug)
     settings = dict(room.tables[slug])
     own = settings.pop("schedule")
     table = unsaved_table(slug, settings)
@@ -36,9 +33,3 @@ def from_room(room: Room, slug: str, schedules: list[str]) -> tuple[Table, dict[
         table.clean_fields(exclude=[field.name for field in Table._meta.fields if field.name not in checked])
         table.clean()
     return table, {text: read_terms(text, named) for text in schedules or [own]}
-
-
-def _require_among(known: Collection[str], kind: str, name: str) -> None:
-    if name not in known:
-        others = f"The {kind}s are {', '.join(map(repr, known))}." if known else "There are none."
-        raise BadInput(f"There is no {kind} called {name!r}. {others}", attr=kind, code="does_not_exist")

@@ -2,13 +2,13 @@
 
 import re
 import tomllib
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from typing import Any
 
 import msgspec
 from django.core.exceptions import ValidationError
 
-from ledger.models import ScheduleVersion
+from ledger.models import Schedule, ScheduleVersion
 from ledger.rake import RakeTerms, percent
 from ledger.refusals import BadInput
 from ledger.schedules import SETTINGS, caps_text
@@ -23,15 +23,23 @@ def checked_terms(settings: Mapping[str, Any]) -> RakeTerms:
     return version.terms
 
 
-def saved_terms(name: str) -> RakeTerms:
+def require_among(known: Collection[str], kind: str, name: str) -> None:
+    if name not in known:
+        others = f"The {kind}s are {', '.join(map(repr, known))}." if known else "There are none."
+        raise BadInput(f"There is no {kind} called {name!r}. {others}", attr=kind, code="does_not_exist")
+
+
+def saved_terms(text: str) -> RakeTerms:
     """Those in force under `NAME`, or those of its version 2 for `NAME@2`."""
-    versions = ScheduleVersion.objects.none()
-    if found := re.fullmatch("([-a-zA-Z0-9_]+)(?:@([0-9]{1,9}))?", name):
-        versions = ScheduleVersion.objects.filter(schedule__name=found[1])
-        versions = versions.filter(number=found[2]) if found[2] else versions
-    if version := versions.order_by("number").last():
+    found = re.fullmatch("(.*)@([0-9]{1,9})", text)
+    name, number = found.groups() if found else (text, None)
+    schedules = {schedule.name: schedule for schedule in Schedule.objects.all()}
+    require_among(schedules, "schedule", name)
+    newest = schedules[name].in_force()
+    if version := schedules[name].versions.filter(number=number or newest.number).first():
         return version.terms
-    raise BadInput(f"There is no schedule called {name!r}.", attr="schedule", code="does_not_exist")
+    problem = f"Schedule {name!r} has no version {number}. Its newest is {newest.number}."
+    raise BadInput(problem, attr="schedule", code="does_not_exist")
 
 
 def read_terms(text: str, named: Callable[[str], RakeTerms] = saved_terms) -> RakeTerms:
@@ -64,7 +72,7 @@ def read_terms(text: str, named: Callable[[str], RakeTerms] = saved_terms) -> Ra
 def in_words(terms: RakeTerms) -> str:
     """
     >>> in_words(RakeTerms(500, caps={2: 15, 4: 30}, no_rake_on_chop=True))
-    '5.00% rounded down; caps 2 = 15, 4 = 30; no rake on a chop'
+    '5.00% rounded down; caps 2 = 15, 4 = 30; no rake when everyone chops'
     """
     caps = caps_text({str(players): cap for players, cap in terms.caps.items()})
     parts = {
@@ -72,6 +80,6 @@ def in_words(terms: RakeTerms) -> str:
         f"caps {caps}" if caps else "no cap": True,
         f"no rake on pots under {terms.min_pot:,}": terms.min_pot,
         "no rake on antes alone": terms.no_bet_no_drop,
-        "no rake on a chop": terms.no_rake_on_chop,
+        "no rake when everyone chops": terms.no_rake_on_chop,
     }
     return "; ".join(part for part, applies in parts.items() if applies)

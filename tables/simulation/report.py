@@ -170,14 +170,17 @@ def summary(report: Report) -> list[str]:
 
 
 def notes(report: Report) -> list[str]:
+    runs = "matches" if report["matches"] else "sessions"
     said = [
         f"Ranges are {CONFIDENCE:.0%} confidence intervals. They cover the luck of the cards, "
         "and not how people differ from bots.",
-        "A figure with no range did not vary from one session or match to another.",
+        f"A figure with no range did not vary between {runs}, or rests on too few of them.",
     ]
-    if (report["matches"] or report["sessions"]) < FEW_RUNS:
-        runs = "matches" if report["matches"] else "sessions"
-        said.append(f"With fewer than {FEW_RUNS} {runs}, the ranges are rough or missing.")
+    if report[runs] < FEW_RUNS:
+        said.append(f"With fewer than {FEW_RUNS} {runs}, the ranges are rough.")
+    seated = {row["bot"] for row in report["rows"]}
+    if unseated := [bot for bot in dict.fromkeys(report["bots"]) if bot not in seated]:
+        said.append(f"Never drawn for a seat: {', '.join(unseated)}. Play more {runs}, or name fewer bots.")
     said += [
         f"Under {schedule['name']}, {schedule['unfinished']:,} of {report['matches']:,} matches were called "
         f"off at round {report['max_rounds']:,}. Their rake and results count up to there."

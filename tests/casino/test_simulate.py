@@ -127,7 +127,7 @@ def test_every_format_has_every_schedule_and_keeps_names_as_text(file):
         ("crowd", "tables.crowd.seats: Backhand seats 2 to 10"),
         ("velvet --schedule cheap", "no schedule called 'cheap'"),
         ("velvet --schedule greedy", "schedules.greedy.rate_bp: .* 1000"),
-        ("velvet --schedule rate_bp=lots", "Write settings such as"),
+        ("velvet --schedule rate_bp=lots", "^Schedule 'rate_bp=lots': Write settings such as"),
         ("velvet --room nowhere.toml", "nowhere.toml: Cannot be read"),
         ("velvet --bots bold,shy", "'shy' is not one of careful"),
         ("velvet --players 1", "from 2 to 3"),

@@ -127,15 +127,16 @@ def test_the_shell_takes_a_name_a_version_or_settings(two_days):
     assert "so would the play" in table
     rows = csv.DictReader(io.StringIO(shell("--schedule", "rate_bp=0", "--by", "player", "--format", "csv")))
     assert {row["key"]: row["difference"] for row in rows} == {"'-cy": "-50", "ada": "-59", "bo": "-7"}
-    with pytest.raises(CommandError, match="no such table"):
-        shell("--schedule", "standard", "--table", "elm")
+    for name in ("table", "game", "player", "dealer"):
+        with pytest.raises(CommandError, match=f"no such {name}"):
+            shell("--schedule", "standard", f"--{name}", "elm")
 
 
 @pytest.mark.parametrize(
     ("text", "problem"),
     [
-        ("nothing", "no schedule called 'nothing'"),
-        ("standard@9", "no schedule called"),
+        ("nothing", "no schedule called 'nothing'. The schedules are 'standard'."),
+        ("standard@9", "'standard' has no version 9. Its newest is 1."),
         ("\0", "no schedule called"),
         ("rate=5", "'rate' is not one of rate_bp"),
         ("min_pot=5", "missing required field `rate_bp`"),
@@ -193,6 +194,7 @@ def test_the_page_fills_in_a_schedules_terms(room, two_days):
         ({"caps": "3 = 9"}, "cap for 2 players"),
         ({"min_pot": "9" * 30}, "less than or equal to"),
         ({"table": "elm"}, "no such table"),
+        ({"game": "backhnad"}, "no such game"),
         ({"from": "2026-02-01"}, "after"),
         ({}, "That is 4 rounds, and this page takes 3"),
     ],

@@ -95,8 +95,10 @@ class Command(shell.TerseCommand):
                 found, schedules = simulating.from_room(read_room(room), table, schedule)
             else:
                 found, schedules = simulating.from_database(table, schedule)
-        except (RoomFileError, Refusal) as error:
-            raise CommandError(f"{room}: {error}" if room else error) from None
+        except RoomFileError as error:
+            raise CommandError(f"{room}: {error}") from None
+        except Refusal as refusal:
+            raise CommandError(refusal.detail) from None
         plan = _plan(found, options)
         try:
             with shell.progress_bar("Playing") as on_progress:

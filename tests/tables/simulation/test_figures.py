@@ -143,3 +143,10 @@ def test_a_match_that_goes_on_is_called_off_and_said_to_be(plan):
     assert (length["value"], length["low"], length["high"]) == (None, 2, None)
     assert row(found, "match_rounds_median")["value"] is None
     assert "30 of 30 matches were called off at round 2" in notes(found)[-1]
+
+
+def test_a_bot_that_never_got_a_seat_is_named():
+    plan = replace(CASH, bots=("rock", "caller", "maniac"), runs=1, run_rounds=1)
+    [left_out] = set(plan.bots) - set(Run(plan, FIVE_PERCENT, 0).bots.values())
+    assert f"Never drawn for a seat: {left_out}. Play more sessions" in notes(reported(plan))[-1]
+    assert "Never drawn" not in str(notes(reported(replace(plan, runs=10))))
