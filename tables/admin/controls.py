@@ -12,7 +12,7 @@ from ledger.people import Person
 from tables import viewing
 from tables.admin import control_forms
 from tables.models import Stay, Table, Waiter
-from tables.services import floor
+from tables.services import floor, time_bank
 
 
 @dataclass(frozen=True)
@@ -106,12 +106,15 @@ def _turn(table: Table) -> Iterator[Control]:
     if table.status != Table.Status.OPEN or table.turn_deadline is None:
         return
     turn = {"turn": table.turn_id}
-    player = next(stay.player for stay in viewing.seated_at(table) if stay.seat == table.turn_seat)
+    stay = next(stay for stay in viewing.seated_at(table) if stay.seat == table.turn_seat)
     for action in viewing.open_choices(table):
-        arguments = {**turn, "player": player, "action": action}
+        arguments = {**turn, "player": stay.player, "action": action}
         yield Control("turn", action.capitalize(), floor.move_for, arguments, style="primary")
     yield Control("turn", f"Add {floor.EXTRA_TIME.seconds} s", floor.add_time, turn)
-    if table.turn_deadline - timezone.now() > floor.CALLED_CLOCK:
+    left = table.turn_deadline - timezone.now()
+    if stay.time_bank and time_bank.can_start(table, stay):
+        left += stay.time_bank
+    if left > floor.CALLED_CLOCK:
         yield Control("turn", "Call the clock", floor.call_clock, turn)
 
 

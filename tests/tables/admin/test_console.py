@@ -190,6 +190,15 @@ def test_calling_the_clock_leaves_ten_seconds(room, cash, dealer):
     assert cash.to_move == "bo"
 
 
+def test_the_clock_can_be_called_late_in_a_turn_that_a_bank_would_carry_on(room, cash, dealer):
+    banked = room.straight_face(time_bank_seconds=60, stacks={"cy": 200, "dee": 200})
+    room.jump(25)
+    assert Console(cash, dealer).buttons("turn") == ["Add 30 s"]
+    console = Console(banked, dealer)
+    console.press("Call the clock")
+    assert (seconds_left(banked), console.buttons("turn")) == (10, ["Add 30 s"])
+
+
 def test_closing_after_the_round_lets_it_finish_and_sends_the_stacks_home(room, cash, dealer):
     Console(cash, dealer).press("Close after this round")
     refused = room.api("cy").post(f"{cash.url}join/", {"buy_in": 100})
