@@ -117,8 +117,10 @@ class Change:
 
     def save(self) -> None:
         self.post(*self.homeward)
-        if self.round_changed and self.table.round:
-            sql.update(self.table.round, "status", "state", "moves", "settlement", "ended_at")
+        if self.round_changed and (round := self.table.round):
+            # A damaged round's JSON null is read as None, which its column would refuse to take back.
+            stored = [name for name in ("state", "moves") if getattr(round, name) is not None]
+            sql.update(round, "status", "settlement", "ended_at", *stored)
         sql.insert(self._events)
         self.table.leased_until = None
         sql.update(self.table, *sql.changed(self.table, self._as_read))

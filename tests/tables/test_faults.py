@@ -4,6 +4,7 @@ import traceback
 
 import pytest
 from django.db import OperationalError, transaction
+from django.db.models import JSONField, Value
 
 from ledger.accounts import wallet
 from ledger.models import TransactionKind
@@ -18,6 +19,7 @@ pytestmark = pytest.mark.usefixtures("fixed_seeds")
 
 DAMAGE = {
     "empty": lambda state: {},
+    "null": lambda state: Value(None, JSONField()),
     "not an object": lambda state: ["junk"],
     "from a later release": lambda state: state | {"version": 99},
     "a field of the wrong type": lambda state: state | {"players": 7},
@@ -88,6 +90,14 @@ def test_corrupt_match_is_closed_with_every_buy_in_refunded(room, damage):
     table.close()
     assert (room.wallet("ada"), room.wallet("bo"), table.row.fault) == (10_000, 10_000, "")
     assert room.problems() == []
+
+
+def test_round_whose_list_of_moves_is_null_is_voided(room, table):
+    Round.objects.update(moves=Value(None, JSONField()))
+    room.wait(30)
+    assert table.row.status == "paused"
+    table.close()
+    assert (room.wallet("ada"), room.wallet("bo")) == (10_000, 10_000)
 
 
 def test_player_with_a_corrupt_deck_can_see_the_table_and_leave(room, table):
