@@ -73,11 +73,14 @@ def post(*postings: Posting) -> list[Transaction]:
 
 def _lock(account_ids: set[int]) -> tuple[dict[int, int], date | None]:
     """The balances by id and, to save a query, the last cut-off."""
-    rows = sql.run(
-        f"SELECT id, balance, ({LAST_CUT_OFF}) FROM ledger_account "
-        f"WHERE id IN ({', '.join(['%s'] * len(account_ids))}) ORDER BY id{sql.row_lock()}",
-        list(account_ids),
-    )
+    in_order, rows = sorted(account_ids), []
+    for start in range(0, len(in_order), sql.ROWS_A_STATEMENT):
+        batch = in_order[start : start + sql.ROWS_A_STATEMENT]
+        rows += sql.run(
+            f"SELECT id, balance, ({LAST_CUT_OFF}) FROM ledger_account "
+            f"WHERE id IN ({', '.join(['%s'] * len(batch))}) ORDER BY id{sql.row_lock()}",
+            batch,
+        )
     return {pk: balance for pk, balance, _ in rows}, rows[0][2]
 
 

@@ -22,7 +22,7 @@ _GAP = object()
 #: Stands in a `Read`'s queryset for the value that it will be called with.
 KEY: Any = RawSQL("%s", [_GAP])
 
-#: Keeps a statement within SQLite's limit on parameters.
+#: Keeps a statement within either database's limit on parameters.
 ROWS_A_STATEMENT = 500
 
 

@@ -7,7 +7,8 @@ from django.db import connection
 from django.db.models import Exists, OuterRef
 from django.forms import model_to_dict
 
-from ledger import sql
+from ledger import posting, sql
+from ledger.accounts import wallet
 from ledger.models import Account, StaffAction
 from tables.models import Stay, Table
 
@@ -63,3 +64,10 @@ def test_a_repeated_statement_is_prepared(room):
     with connection.cursor() as cursor:
         cursor.execute("SELECT count(*) FROM pg_prepared_statements WHERE statement = 'SELECT $1 + 4321'")
         assert cursor.fetchone() == (1,)
+
+
+def test_more_accounts_are_locked_than_a_statement_has_room_for(room):
+    """As when rakeback is paid to every player of a large room. PostgreSQL takes 65,535 parameters."""
+    ada, bo = (wallet(room.player(name).pk) for name in ("ada", "bo"))
+    balances, _ = posting._lock({*range(-70_000, 0), ada.pk, bo.pk})
+    assert balances == {ada.pk: 10_000, bo.pk: 10_000}
