@@ -39,7 +39,7 @@ def healthz(request: HttpRequest) -> HttpResponse:
 
 @for_monitors
 def readyz(request: HttpRequest) -> HttpResponse:
-    if postgresql.is_down() or not _database_answers():
+    if not _database_answers():
         return error_page(request, 503, "unavailable", NO_DATABASE)
     if not clock_health.is_running():
         return error_page(request, 503, "clock_stopped", NO_CLOCK)
@@ -47,6 +47,9 @@ def readyz(request: HttpRequest) -> HttpResponse:
 
 
 def _database_answers() -> bool:
+    # Each check would otherwise hold a thread for seconds, and players' requests would queue behind them.
+    if postgresql.is_down():
+        return False
     try:
         with connection.cursor() as cursor:
             cursor.execute("SELECT 1")

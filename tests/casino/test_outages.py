@@ -17,7 +17,8 @@ def test_request_does_not_wait_for_a_database_known_to_be_down(client, monkeypat
     # This test has no database, so any query would fail it.
     answer = client.get("/api/v1/me/", headers={"Authorization": "Bearer abc123"})
     assert (answer.status_code, answer.json()["errors"][0]["code"]) == (503, "unavailable")
-    assert client.get("/admin/").status_code == 503
+    for path in ("/admin/", "/healthz", "/readyz"):
+        assert client.get(path).status_code == 503
 
 
 @pytest.mark.parametrize(("error", "status"), [(OperationalError, 503), (KeyError, 500)])
