@@ -20,6 +20,7 @@ SECRETS = re.compile(
     r"""
       (?<=://) [^\s/]* (?=@)            # a URL's user and password
     | (?<=password=) [^\s&]+
+    | (?<=\?) [^\s'"]+                  # a query, which gunicorn quotes from a request that it cannot read
     | (?<=/welcome/) [^\s'"]+           # a new player's link
     | [0-9a-f]{32,}                     # tokens and seeds
     """,
@@ -74,7 +75,17 @@ class Formatter(logging.Formatter):
             line["request_id"] = request_id
         if errors:
             line["exception"] = without_secrets("\n".join(map(_traceback, reversed(errors))))
-        return str(self._render(None, record.levelname, line))
+        return _inert(str(self._render(None, record.levelname, line)))
+
+
+def _inert(text: str) -> str:
+    """Nothing in a message may start a record of its own, or reach a terminal as a command."""
+    if text.isprintable():
+        return text
+    return "\n  ".join(
+        "".join(each if each.isprintable() else ascii(each)[1:-1] for each in line)
+        for line in text.rstrip("\n").split("\n")
+    )
 
 
 def _message(record: logging.LogRecord, errors: list[BaseException]) -> str:

@@ -118,6 +118,7 @@ def test_failed_task_is_named_but_quotes_nothing(room, log, monkeypatch):
     [
         (["Lost %s", "rediss://:h@sh@cache:6379/0"], "Lost rediss://[hidden]@cache:6379/0"),
         (["host=db password=hush port=5"], "host=db password=[hidden] port=5"),
+        (["Invalid HTTP Version: %r", "b?note=hush HTTP/1.1"], "Invalid HTTP Version: 'b?[hidden] HTTP/1.1'"),
         (["Seed %s", SEED], "Seed [hidden]"),
         (["Met %r", KeyError(HAND)], "Met 'KeyError'"),
         ([KeyError(HAND)], "KeyError"),
@@ -135,3 +136,14 @@ def test_text_is_one_readable_line_whatever_the_path(room, client, log):
     client.get("/a%0Ab%1B", headers={"X-Request-ID": "r1"})
     [line] = log.getvalue().splitlines()
     assert "request [casino.request] request_id=r1 method=GET path=/a%0Ab%1B status=404" in line
+
+
+def test_text_in_a_message_or_an_error_cannot_pass_for_a_line_or_drive_the_terminal():
+    forged = "x\n2026-01-05 [info] forged\r\x1b[2J\x9b\u2028é"
+    error = OSError(forged.replace("\n", ""))
+    record = logging.makeLogRecord({"msg": "Met %s", "args": (forged,), "exc_info": (OSError, error, None)})
+    text = Formatter(as_json=False).format(record)
+    first, *rest = text.split("\n")
+    assert all(line.isprintable() for line in (first, *rest))
+    assert [line[0] for line in rest] == [" "] * 3
+    assert r"forged\r\x1b[2J\x9b\u2028é" in text
