@@ -10,24 +10,23 @@ from django.core.management import CommandError, call_command
 from django.core.management.color import no_style
 from django.db import IntegrityError, connection, connections, transaction
 from django.db.migrations.loader import MigrationLoader
-from django.db.migrations.recorder import MigrationRecorder
 from django.db.models import JSONField, Model, TextField
 from django.db.models.functions import Cast
 from django.db.utils import ConnectionHandler
 
-from casino.backups.sqlite import read_only
+from casino.backups.sqlite import migrations, read_only
 from casino.backups.target import lock_while_empty, stored_models
 
 SOURCE = "backup"
 
 
 def load(file: Path) -> None:
-    with _opened(file) as source:
-        if set(MigrationRecorder(source).applied_migrations()) != set(MigrationLoader(None).disk_migrations):
-            raise CommandError(
-                "That backup was made by another release. Run `casino migrate` on the embedded room with "
-                "this one, and back it up again."
-            )
+    if migrations(file) != set(MigrationLoader(None).disk_migrations):
+        raise CommandError(
+            "That backup was made by an earlier release. Restore it into a new CASINO_HOME with no "
+            "DATABASE_URL, which migrates it, and back that room up."
+        )
+    with _opened(file):
         call_command("migrate", interactive=False, verbosity=0)
         try:
             _copy_all()
@@ -36,12 +35,12 @@ def load(file: Path) -> None:
 
 
 @contextmanager
-def _opened(file: Path) -> Iterator[Any]:
+def _opened(file: Path) -> Iterator[None]:
     settings = {"ENGINE": "django.db.backends.sqlite3", "NAME": read_only(file)}
     connections[SOURCE] = source = ConnectionHandler({"default": {}, SOURCE: settings})[SOURCE]
     try:
         with transaction.atomic(SOURCE):
-            yield source
+            yield
     finally:
         source.close()
         del connections[SOURCE]

@@ -19,9 +19,17 @@ def dump(file: Path) -> None:
     _run("pg_dump", "--format=custom", f"--file={file}", connected=True)
 
 
-def load(file: Path) -> None:
+def require_room(file: Path) -> None:
     if not re.search(rf" TABLE DATA \S+ {LANDMARK} ", _run("pg_restore", "--list", str(file.resolve()))):
         raise CommandError("That archive is not a backup of a room.")
+
+
+def migrations(file: Path) -> set[tuple[str, str]]:
+    rows = _run("pg_restore", "--data-only", "--table=django_migrations", "--file=-", str(file.resolve()))
+    return set(re.findall(r"^\d+\t(\S+)\t(\S+)\t", rows, re.MULTILINE))
+
+
+def load(file: Path) -> None:
     with transaction.atomic(), connection.cursor() as cursor:
         # They may be a later release's, which the archive would not know how to clear away.
         if tables := lock_while_empty():

@@ -45,6 +45,14 @@ def require_room(file: Path) -> None:
         raise CommandError("That database is not a backup of a room.")
 
 
+def migrations(file: Path) -> set[tuple[str, str]]:
+    try:
+        with closing(sqlite3.connect(read_only(file), uri=True)) as backup:
+            return set(backup.execute("SELECT app, name FROM django_migrations"))
+    except sqlite3.Error as error:
+        raise CommandError(f"The backup cannot be read: {error}.") from None
+
+
 def load(file: Path) -> None:
     """SQLite copies it in as one transaction, so a server that has the room open sees all of it or none."""
     is_checked = False

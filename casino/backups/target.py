@@ -3,6 +3,7 @@
 from django.apps import apps
 from django.core.management import CommandError
 from django.db import connection
+from django.db.migrations.loader import MigrationLoader
 from django.db.models import Model
 
 #: What `migrate` fills, and what a visitor to an empty room leaves behind.
@@ -22,6 +23,14 @@ LANDMARK = "ledger_seal"
 def stored_models() -> list[type[Model]]:
     models = apps.get_models(include_auto_created=True)
     return [model for model in models if model._meta.managed and not model._meta.proxy]
+
+
+def require_known(applied: set[tuple[str, str]]) -> None:
+    """`migrate` passes over migrations that it does not know, and this release would misread the room."""
+    if unknown := applied - set(MigrationLoader(None).disk_migrations):
+        raise CommandError(
+            f"That backup was made by a later release (it has {'.'.join(min(unknown))}). Upgrade first."
+        )
 
 
 def require_empty() -> None:

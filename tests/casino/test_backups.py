@@ -1,5 +1,6 @@
 """Backing up a running room, restoring it, and moving it to PostgreSQL, all with the real commands."""
 
+import functools
 import json
 import os
 import re
@@ -14,6 +15,7 @@ import psycopg
 import pytest
 
 from tests.casino.test_cli import complaint
+from tests.support.forked import quickly
 from tests.support.server import Server, eventually, installed
 
 on_postgresql = pytest.mark.postgresql
@@ -39,24 +41,46 @@ with time_machine.travel(time.time() - 86400, tick=False) as traveller:
 DEPOSIT = {"json": {"player": "ada", "amount": 70}, "headers": {"Idempotency-Key": "once"}}
 
 
-@contextmanager
-def empty_room(folder, database):
-    """On PostgreSQL it belongs to a user of its own, who is no superuser."""
-    if database == "sqlite":
-        with installed(folder, **EMBEDDED) as room:
-            yield room
-        return
-    name, url = f"owner_{uuid.uuid4().hex}", urlsplit(os.environ["DATABASE_URL"])
-    own = url._replace(netloc=f"{name}:hush-hush@{url.netloc.rpartition('@')[2]}", path=name).geturl()
-    with psycopg.connect(url.geturl(), autocommit=True) as server:
-        server.execute(f"CREATE ROLE {name} LOGIN PASSWORD 'hush-hush'")
-        server.execute(f"CREATE DATABASE {name} OWNER {name}")
+@pytest.fixture(scope="module")
+def empty_room(tmp_path_factory):
+    """Makes one, which on PostgreSQL belongs to a user who is no superuser. A migrated one is a copy."""
+    owner, url = f"owner_{uuid.uuid4().hex}", urlsplit(os.environ.get("DATABASE_URL", ""))
+    templates = {}
+
+    @functools.cache
+    def server():
+        link = stack.enter_context(psycopg.connect(url.geturl(), autocommit=True))
+        link.execute(f"CREATE ROLE {owner} LOGIN PASSWORD 'hush-hush'")
+        stack.callback(link.execute, f"DROP ROLE {owner}")
+        return link
+
+    def template(database):
+        if database not in templates:
+            templates[database] = stack.enter_context(make(tmp_path_factory.mktemp("template"), database))
+            output(quickly(templates[database], "migrate"))
+        return templates[database]
+
+    @contextmanager
+    def make(folder, database, migrated=False):
+        if database == "sqlite":
+            if migrated:
+                shutil.copytree(template(database).home, folder / "home")
+            with installed(folder, **EMBEDDED) as room:
+                yield room
+            return
+        name, like = f"room_{uuid.uuid4().hex}", "template0"
+        if migrated:
+            like = template(database).environment["DATABASE_URL"].rpartition("/")[2]
+        own = url._replace(netloc=f"{owner}:hush-hush@{url.netloc.rpartition('@')[2]}", path=name).geturl()
+        server().execute(f"CREATE DATABASE {name} OWNER {owner} TEMPLATE {like}")
         try:
             with installed(folder, DATABASE_URL=own, REDIS_URL="") as room:
                 yield room
         finally:
-            server.execute(f"DROP DATABASE {name} WITH (FORCE)")
-            server.execute(f"DROP ROLE {name}")
+            server().execute(f"DROP DATABASE {name} WITH (FORCE)")
+
+    with ExitStack() as stack:
+        yield make
 
 
 def output(finished):
@@ -66,7 +90,7 @@ def output(finished):
 
 def rows(room):
     """Every row, but for those that a running clock adds by itself."""
-    dumped = output(room.casino("dumpdata", "--all", "-e", "ledger.seal", "-e", "ledger.verification"))
+    dumped = output(quickly(room, "dumpdata", "--all", "-e", "ledger.seal", "-e", "ledger.verification"))
     found = json.loads(dumped)
     for row in found:
         for name in {"permissions", "stays"} & set(row["fields"]):
@@ -91,21 +115,20 @@ def move(server):
 
 
 @pytest.fixture(scope="module")
-def original(tmp_path_factory):
+def original(tmp_path_factory, empty_room):
     """Gives a room on that database, and a backup that was taken while it was served, in mid-round."""
     made = {}
 
     def make(database):
         if database not in made:
-            room = stack.enter_context(empty_room(tmp_path_factory.mktemp(database), database))
-            output(room.casino("migrate"))
+            room = stack.enter_context(empty_room(tmp_path_factory.mktemp(database), database, migrated=True))
             head = output(room.casino("shell", "-v0", "-c", HISTORY)).strip()
             file = room.folder / "a backup?#"
             with room.serve() as server:
                 receipt = server.api("cashier").post("cage/deposits/", **DEPOSIT).raise_for_status().json()
                 move(server)
                 view = server.api("bo").get("tables/velvet/").json()
-                said = output(room.casino("backup", file))
+                said = output(quickly(room, "backup", file))
             made[database] = SimpleNamespace(
                 room=room, file=file, head=head, receipt=receipt, view=view, said=said, rows=rows(room)
             )
@@ -124,12 +147,12 @@ ROUTES = [
 
 
 @pytest.mark.parametrize(("source", "target"), ROUTES)
-def test_restored_room_is_the_same_room_and_play_goes_on(original, tmp_path, source, target):
+def test_restored_room_is_the_same_room_and_play_goes_on(original, empty_room, tmp_path, source, target):
     old = original(source)
     with empty_room(tmp_path, target) as room:
         said = output(room.casino("restore", old.file))
         assert rows(room) == old.rows
-        verified = output(room.casino("verify", "--replay", "--head", old.head))
+        verified = output(quickly(room, "verify", "--replay", "--head", old.head))
         assert re.search(r"Head: \w{64}", said)[0] in verified
         with connect(room) as database, pytest.raises(Exception, match="Only a transfer changes a balance"):
             database.execute("UPDATE ledger_account SET balance = balance + 1 WHERE kind = 'wallet'")
@@ -144,32 +167,35 @@ def test_restored_room_is_the_same_room_and_play_goes_on(original, tmp_path, sou
             played = old.view["round"]["id"]
             eventually(lambda: bo.get("tables/velvet/").json()["round"]["id"] > played, "the next deal")
             assert server.log == ""
-        output(room.casino("verify", "--replay", "--head", old.head))
+        output(quickly(room, "verify", "--replay", "--head", old.head))
 
 
 @pytest.mark.parametrize(("source", "target"), ROUTES)
-def test_room_with_data_is_not_overwritten(original, tmp_path, source, target):
+def test_room_with_data_is_not_overwritten(original, empty_room, tmp_path, source, target):
     file = original(source).file
-    with empty_room(tmp_path, target) as room:
-        room.load_room("schedules.standard.rate_bp = 500")
+    with empty_room(tmp_path, target, migrated=True) as room:
+        (tmp_path / "room.toml").write_text("schedules.standard.rate_bp = 500")
+        output(quickly(room, "load_room", tmp_path / "room.toml"))
         before = rows(room)
-        assert "already has data" in complaint(room.casino("restore", file))
+        assert "already has data" in complaint(quickly(room, "restore", file))
         # As if the data had arrived just after the command's first look.
         loader = source if source == target else "moving"
         late = f"import pathlib, casino.backups.{loader} as it; it.load(pathlib.Path('{file}'))"
-        assert "already has data" in complaint(room.casino("shell", "-v0", "-c", late))
+        assert "already has data" in complaint(quickly(room, "shell", "-v0", "-c", late))
         assert rows(room) == before
 
 
 @pytest.mark.parametrize(("source", "target"), ROUTES)
-def test_served_empty_room_outlives_a_bad_backup_and_takes_a_good_one(original, tmp_path, source, target):
+def test_served_empty_room_outlives_a_bad_backup_and_takes_a_good_one(
+    original, empty_room, tmp_path, source, target
+):
     old, cut_short = original(source), tmp_path / "cut-short"
     cut_short.write_bytes(old.file.read_bytes()[:-2000])
-    with empty_room(tmp_path, target) as room, room.serve() as server:
-        complaint(room.casino("restore", cut_short))
+    with empty_room(tmp_path, target, migrated=True) as room, room.serve() as server:
+        complaint(quickly(room, "restore", cut_short))
         stranger = {"username": "bo", "password": "a guess"}
         assert server.api().post("auth/login/", json=stranger).status_code in (400, 401)
-        output(room.casino("restore", old.file))
+        output(quickly(room, "restore", old.file))
         assert server.api("bo").get("tables/velvet/").json() == old.view
 
 
@@ -184,21 +210,25 @@ def test_backup_is_one_private_file_without_the_key(original, database):
     assert key.read_bytes() not in old.file.read_bytes()
     assert str(key) in old.said
     before = old.file.read_bytes()
-    assert "already exists" in complaint(old.room.casino("backup", old.file))
+    assert "already exists" in complaint(quickly(old.room, "backup", old.file))
     assert old.file.read_bytes() == before
 
 
-def test_mistaken_files_and_rooms_are_named(original, tmp_path):
+def test_mistaken_files_and_rooms_are_named(original, empty_room, tmp_path):
     with closing(sqlite3.connect(tmp_path / "other")) as other:
         other.execute("CREATE TABLE notes (text)")
     (tmp_path / "empty").touch()
     (tmp_path / "archive").write_bytes(b"PGDMP")
+    os.mkfifo(tmp_path / "pipe")
     expected = {"missing": "No such file", "empty": "not a backup", "other": "not a backup"}
+    expected |= {"pipe": "not an ordinary file", ".": "not an ordinary file", "archive": "Set DATABASE_URL"}
     with empty_room(tmp_path, "sqlite") as room:
-        for name, reason in (expected | {"archive": "Set DATABASE_URL"}).items():
-            assert reason in complaint(room.casino("restore", tmp_path / name))
-        assert "no room to back up" in complaint(room.casino("backup", tmp_path / "new"))
-    assert "cannot be written" in complaint(original("sqlite").room.casino("backup", tmp_path / "no/folder"))
+        for name, reason in expected.items():
+            assert reason in complaint(quickly(room, "restore", tmp_path / name))
+        assert "no room to back up" in complaint(quickly(room, "backup", tmp_path / "new"))
+    assert "cannot be written" in complaint(
+        quickly(original("sqlite").room, "backup", tmp_path / "no/folder")
+    )
 
 
 @on_postgresql
@@ -226,14 +256,53 @@ def test_backup_that_does_not_finish_leaves_no_file(original, tmp_path, ending):
     [
         ("UPDATE tables_table SET name = printf('%.200c', 'x')", "refused a row of tables_table"),
         ("UPDATE tables_table SET dealer_id = 999", "foreign key"),
-        ("DELETE FROM django_migrations WHERE app = 'knox'", "another release"),
+        ("DELETE FROM django_migrations WHERE app = 'knox'", "earlier release"),
     ],
 )
-def test_move_that_fails_moves_nothing(original, tmp_path, damage, reason):
+def test_move_that_fails_moves_nothing(original, empty_room, tmp_path, damage, reason):
     damaged = shutil.copy(original("sqlite").file, tmp_path / "damaged")
     with closing(sqlite3.connect(damaged, isolation_level=None)) as backup:
         backup.execute(damage)
+    with empty_room(tmp_path, "postgresql", migrated=True) as room:
+        assert reason in complaint(quickly(room, "restore", damaged))
+        assert "sound (0 transactions" in output(quickly(room, "verify"))
+
+
+@pytest.mark.parametrize(("source", "target"), ROUTES)
+def test_backup_of_a_later_release_is_refused(empty_room, tmp_path, source, target):
+    file = tmp_path / "later"
+    with empty_room(tmp_path / "old", source, migrated=True) as room:
+        with connect(room) as database:
+            database.execute("INSERT INTO django_migrations VALUES (999, 'tables', '9999_x', '2026-01-05')")
+            database.commit()
+        output(quickly(room, "backup", file))
+    with empty_room(tmp_path / "new", target) as room:
+        assert "later release (it has tables.9999_x)" in complaint(quickly(room, "restore", file))
+        assert "no room to back up" in complaint(quickly(room, "backup", tmp_path / "nothing"))
+
+
+@pytest.mark.parametrize("database", DATABASES)
+def test_backup_of_an_earlier_release_is_migrated(original, empty_room, tmp_path, database):
+    old, file = original(database), tmp_path / "earlier"
+    with empty_room(tmp_path / "old", database) as room:
+        output(quickly(room, "restore", old.file))
+        output(quickly(room, "migrate", "tables", "0003"))
+        output(quickly(room, "backup", file))
+    with empty_room(tmp_path / "new", database) as room:
+        output(quickly(room, "restore", file))
+        assert "are sound" in output(quickly(room, "verify", "--replay", "--head", old.head))
+
+
+@pytest.mark.parametrize("database", DATABASES)
+def test_backup_that_runs_out_of_space_says_so_and_leaves_no_file(original, tmp_path, database):
+    assert complaint(quickly(original(database).room, "backup", tmp_path / "big", file_bytes=50_000))
+    assert list(tmp_path.iterdir()) == []
+
+
+@on_postgresql
+def test_missing_client_programs_are_named(original, empty_room, tmp_path):
+    old = original("postgresql")
+    assert "pg_dump is not on" in complaint(quickly(old.room, "backup", tmp_path / "new", PATH=str(tmp_path)))
+    assert list(tmp_path.iterdir()) == []
     with empty_room(tmp_path, "postgresql") as room:
-        output(room.casino("migrate"))
-        assert reason in complaint(room.casino("restore", damaged))
-        assert "sound (0 transactions" in output(room.casino("verify"))
+        assert "pg_restore is not on" in complaint(quickly(room, "restore", old.file, PATH=str(tmp_path)))

@@ -1,3 +1,4 @@
+import stat
 from argparse import ArgumentParser
 from collections.abc import Callable
 from pathlib import Path
@@ -9,7 +10,7 @@ from django.db import connection
 
 from casino import environment, startup
 from casino.backups import moving, postgresql, sqlite
-from casino.backups.target import require_empty
+from casino.backups.target import require_empty, require_known
 from ledger.seals import newest_seal
 
 
@@ -31,12 +32,15 @@ class Command(BaseCommand):
                 cursor.execute("ANALYZE")
         seal = newest_seal()
         self.stdout.write(f"Restored. Head: {seal.hash}" if seal else "Restored. Nothing is sealed yet.")
-        self.stdout.write(f"Put the room's old secret key in {environment.key_source()}, if it is not there.")
+        self.stdout.write(f"Make sure that {environment.key_source()} holds the old room's secret key.")
         self.stdout.write("Then check the room with `casino verify --replay`.")
 
 
 def _loader(file: Path) -> Callable[[Path], None]:
     try:
+        # It is read more than once, and opening a pipe may wait for ever.
+        if not stat.S_ISREG(file.stat().st_mode):
+            raise CommandError(f"{file} is not an ordinary file. Save the backup as one.")
         with file.open("rb") as backup:
             start = backup.read(len(sqlite.MAGIC))
     except OSError as error:
@@ -44,9 +48,12 @@ def _loader(file: Path) -> Callable[[Path], None]:
     is_embedded = connection.vendor == "sqlite"
     if start == sqlite.MAGIC:
         sqlite.require_room(file)
+        require_known(sqlite.migrations(file))
         return sqlite.load if is_embedded else moving.load
     if not start.startswith(postgresql.MAGIC):
         raise CommandError(f"{file} is not a backup of a room.")
     if is_embedded:
         raise CommandError(f"{file} is a backup of PostgreSQL. Set DATABASE_URL to an empty database.")
+    postgresql.require_room(file)
+    require_known(postgresql.migrations(file))
     return postgresql.load
