@@ -36,9 +36,13 @@ def require_room(file: Path) -> None:
     try:
         with closing(sqlite3.connect(read_only(file), uri=True)) as backup:
             is_whole = backup.execute("PRAGMA integrity_check(1)").fetchone() == ("ok",)
+            [page_bytes] = backup.execute("PRAGMA page_size").fetchone()
             is_room = backup.execute("SELECT 1 FROM sqlite_master WHERE name = ?", [LANDMARK]).fetchone()
     except sqlite3.Error as error:
         raise CommandError(f"The backup cannot be read: {error}.") from None
+    # SQLite would read the rest of the last page as zeros, and might find nothing wrong with that.
+    if file.stat().st_size % page_bytes:
+        raise CommandError("The backup is damaged: it has been cut short.")
     if not is_whole:
         raise CommandError("The backup is damaged: it fails SQLite's integrity check.")
     if not is_room:

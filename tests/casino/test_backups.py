@@ -306,3 +306,15 @@ def test_missing_client_programs_are_named(original, empty_room, tmp_path):
     assert list(tmp_path.iterdir()) == []
     with empty_room(tmp_path, "postgresql") as room:
         assert "pg_restore is not on" in complaint(quickly(room, "restore", old.file, PATH=str(tmp_path)))
+
+
+@pytest.mark.parametrize("lost", [1, 2000, 4096])
+def test_backup_cut_short_within_a_long_value_is_refused(empty_room, tmp_path, lost):
+    """SQLite reads the missing end of a page as zeros, and its integrity check does not look into values."""
+    file = tmp_path / "cut-short"
+    with closing(sqlite3.connect(file, isolation_level=None)) as backup:
+        backup.execute("CREATE TABLE django_migrations (app, name)")
+        backup.execute("CREATE TABLE ledger_seal AS SELECT printf('%.20000c', 'x')")
+    os.truncate(file, file.stat().st_size - lost)
+    with empty_room(tmp_path, "sqlite") as room:
+        assert re.search("cut short|malformed", complaint(quickly(room, "restore", file)))
