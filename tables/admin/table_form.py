@@ -34,7 +34,7 @@ class TableForm(forms.ModelForm[Table]):
         }
 
     class Media:
-        js = ("room/table_form.js",)
+        js = ("tables/table_form.js",)
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)

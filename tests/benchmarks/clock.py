@@ -72,5 +72,6 @@ def measure(size):
     with ticking(size.clock_tables) as (cluster, _, run):
         since = run(size.watch_seconds + PERIOD_SECONDS)
         found = query(cluster, LATENESS, {"period": PERIOD_SECONDS, "since": since})
+    assert len(found) >= 0.9 * size.clock_tables * size.watch_seconds / PERIOD_SECONDS, "Tables stopped."
     work = f"{size.clock_tables} tables with a deadline every {PERIOD_SECONDS} s"
     yield within(work, [float(late) for (late,) in found], 0.5)

@@ -256,7 +256,7 @@ def person(name):
     return create_user(username=name, password_hash="!")
 
 
-def fill(*, rounds):
+def fill(*, rounds, table_count=TABLES):
     """Spread that many settled rounds over the `DAYS` days before today."""
     assert not User.objects.exists(), "The room must be empty."
     first = today() - timedelta(days=DAYS)
@@ -268,7 +268,7 @@ def fill(*, rounds):
         set_table(
             wanted=Table(slug=f"t{n}", name=f"Table {n}", game=ENGINE.key, format="cash", seats=6, **stakes)
         )
-        for n in range(TABLES)
+        for n in range(table_count)
     ]
     dealers = [person(f"dealer-{n}") for n in range(DEALERS)]
     for dealer in dealers:
@@ -282,13 +282,13 @@ def fill(*, rounds):
     writer.day, writer.now = first, day_starts(first)
     for purse in itertools.chain(*wallets):
         writer.post("opening", [(cage, purse.pk, WALLET)])
-    each, extra = divmod(rounds, DAYS * TABLES)
-    writer.pace = timedelta(hours=22) / (TABLES * (each + 1))
+    each, extra = divmod(rounds, DAYS * table_count)
+    writer.pace = timedelta(hours=22) / (table_count * (each + 1))
     for days in range(DAYS):
         writer.day = first + timedelta(days=days)
         writer.now = day_starts(writer.day)
         for n, table in enumerate(tables):
-            due = each + (days * TABLES + n < extra)
+            due = each + (days * table_count + n < extra)
             for done in range(0, due, SITTING_ROUNDS):
                 seeds, played = next(sittings)
                 writer.sitting(
@@ -319,6 +319,6 @@ def add_filler_events():
             {"each": EVENTS_A_ROUND},
         )
         cursor.execute(
-            "UPDATE tables_table own SET seq = (SELECT max(seq) FROM tables_event WHERE table_id = own.id)"
+            "UPDATE tables_table own SET seq = (SELECT coalesce(max(seq), 0) FROM tables_event WHERE table_id = own.id)"
         )
         cursor.execute("VACUUM ANALYZE tables_event")

@@ -8,6 +8,7 @@ import http.client
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing
+from functools import partial
 
 import msgspec
 from django.db import connection
@@ -26,10 +27,10 @@ WEB_PROCESSES = 2
 
 
 def prepare(tables, past_rounds):
-    """The tables of the history are among those that play."""
+    """The tables and players of the history are the ones that play."""
     room.migrate()
     if past_rounds:
-        history.fill(rounds=past_rounds)
+        history.fill(rounds=past_rounds, table_count=tables)
         history.add_filler_events()
     Counter.objects.bulk_create(Counter(pk=number) for number in range(tables))
     return room.seat_players(tables, PLAYERS, turn_seconds=3600)
@@ -60,8 +61,10 @@ class Site:
         url = new_database(cluster, name)
         self.pool = stack.enter_context(inside(cluster, DATABASE_URL=url))
         self.tokens = self.do(prepare, tables, past_rounds)
-        start(cluster.add_web(name, DATABASE_URL=url, WEB_CONCURRENCY=str(WEB_PROCESSES)))
-        self.port = cluster.ports[name]
+        # A port for each process, so that the clients' connections are shared evenly.
+        names = [f"{name}-{number}" for number in range(WEB_PROCESSES)]
+        start(*[cluster.add_web(name, DATABASE_URL=url) for name in names])
+        self.ports = [cluster.ports[name] for name in names]
 
     def do(self, work, *arguments):
         return self.pool.submit(work, *arguments).result()
@@ -89,26 +92,29 @@ class Site:
         )
 
     def _rate(self, request):
-        """Each client goes round its own tables. A connection for each request keeps the processes even."""
+        """Each client goes round its own tables, on one connection."""
+        slugs = list(self.tokens)
 
-        def send(path, token, body):
-            with closing(http.client.HTTPConnection("127.0.0.1", self.port, PATIENCE_SECONDS)) as link:
-                headers = {"Authorization": f"Bearer {token}", "Content-Type": "application/json"}
-                link.request("POST", path, msgspec.json.encode(body), headers)
-                answer = link.getresponse()
-                text = answer.read()
-            assert answer.status == 200, text
-            return msgspec.json.decode(text)
+        def client(number):
+            port = self.ports[number % WEB_PROCESSES]
+            with closing(http.client.HTTPConnection("127.0.0.1", port, PATIENCE_SECONDS)) as link:
+                for count in range(MOVES):
+                    for slug in slugs[number::CLIENTS]:
+                        request(partial(send, link), slug, count)
 
-        def client(slugs):
-            for count in range(MOVES):
-                for slug in slugs:
-                    request(send, slug, count)
-
-        slugs, started = list(self.tokens), time.perf_counter()
+        started = time.perf_counter()
         with ThreadPoolExecutor(CLIENTS) as clients:
-            list(clients.map(client, [slugs[first::CLIENTS] for first in range(CLIENTS)]))
+            list(clients.map(client, range(CLIENTS)))
         return len(slugs) * MOVES / (time.perf_counter() - started)
+
+
+def send(link, path, token, body):
+    headers = {"Authorization": f"Bearer {token}", "Content-Type": "application/json"}
+    link.request("POST", path, msgspec.json.encode(body), headers)
+    answer = link.getresponse()
+    text = answer.read()
+    assert answer.status == 200, text
+    return msgspec.json.decode(text)
 
 
 def measure(size):
@@ -118,8 +124,11 @@ def measure(size):
         # A round to warm up on, after which the planner has something to go by.
         for site in (old, new):
             site.moves(), site.bare(), site.do(checkpoint)
-        bare, empty, full = zip(
-            *[(new.bare(), new.moves(), old.moves()) for _ in range(size.slices)], strict=True
-        )
+        bare, empty, full = [], [], []
+        sides = [(new.bare, bare), (new.moves, empty), (old.moves, full)]
+        for _ in range(size.slices):
+            for side, rates in sides:
+                rates.append(side())
+            sides.reverse()
     yield compare(f"Betting moves over HTTP, {size.betting_tables} tables", empty, "A bare view", bare, 0.5)
     yield compare(f"The same after {size.past_rounds:,} rounds", full, "No history", empty, 0.9)

@@ -56,8 +56,9 @@ def within(work, delays, limit_seconds):
 
 @contextmanager
 def servers():
-    """PostgreSQL and Redis as deployed. No rate limit, since counting would pad both sides alike."""
-    variables = {"DJANGO_SETTINGS_MODULE": SETTINGS, "CASINO_RATE_USER": "off", "CASINO_HTTPS": "off"}
+    """PostgreSQL and Redis as deployed. No rate limits or request logs, which would pad both sides."""
+    variables = {"DJANGO_SETTINGS_MODULE": SETTINGS, "CASINO_HTTPS": "off"}
+    variables |= {"CASINO_RATE_USER": "off", "CASINO_LOG_LEVEL": "warning"}
     with clustered(webs=0, workers=0, streams=False, nginx=False, **variables) as cluster:
         durability = query(cluster, "SELECT current_setting('fsync'), current_setting('synchronous_commit')")
         assert durability == [("on", "on")]

@@ -4,6 +4,7 @@ from django.core.management import call_command
 from django.db import connection
 
 from casino.api.tokens import issue_token
+from casino.models import User
 from casino.users import create_user
 from ledger.schedules import set_schedule
 from tables.models import Table
@@ -23,6 +24,12 @@ def analyse():
         cursor.execute("VACUUM ANALYZE")
 
 
+def player(name):
+    """One of the history's regulars, if there is a history."""
+    known = User.objects.filter(username=name).first()
+    return known or create_user(username=name, password_hash="!", chips=BUY_IN)
+
+
 def seat_players(tables, players, **pace):
     """Straight Face cash tables `t0`, `t1` and so on. Gives the tokens of each, in seat order."""
     schedule = set_schedule(name="standard", rate_bp=500, caps={"2": 5, "3": 8}, min_pot=25).schedule
@@ -31,7 +38,7 @@ def seat_players(tables, players, **pace):
     for slug in (f"t{number}" for number in range(tables)):
         wanted = Table(slug=slug, name=slug, game="straight_face", format="cash", seats=6, **stakes, **pace)
         table = set_table(wanted=wanted)
-        users = [create_user(username=f"{slug}-{n}", password_hash="!", chips=BUY_IN) for n in range(players)]
+        users = [player(f"{slug}-player-{number}") for number in range(players)]
         for user in users:
             seating.join(table_id=table.pk, player=user, buy_in=BUY_IN)
         tokens[slug] = [issue_token(user)[0] for user in users]

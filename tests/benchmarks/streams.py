@@ -43,8 +43,16 @@ def usage(cluster):
     return threads, links, peak_kb / 1024
 
 
+async def keep_sampling(cluster, samples):
+    while True:
+        samples.append(await asyncio.to_thread(usage, cluster))
+        await asyncio.sleep(0.5)
+
+
 async def follow(cluster, tokens, run, seconds):
     began_at = dict(query(cluster, "SELECT slug, seq FROM tables_table"))
+    delays, samples = [], []
+    sampler = asyncio.create_task(keep_sampling(cluster, samples))
     streams = await asyncio.gather(
         *[
             open_stream(cluster.ports["streams"], slug, players[number % len(players)], began_at[slug])
@@ -52,13 +60,8 @@ async def follow(cluster, tokens, run, seconds):
             for number in range(STREAMS_A_TABLE)
         ]
     )
-    delays, samples = [], []
     listeners = [asyncio.create_task(listen(reader, delays)) for reader, _ in streams]
-    playing = asyncio.create_task(asyncio.to_thread(run, seconds))
-    while not playing.done():
-        samples.append(await asyncio.to_thread(usage, cluster))
-        await asyncio.sleep(1)
-    await playing
+    await asyncio.to_thread(run, seconds)
     for name in ("beat", "worker-1", "worker-2"):
         await asyncio.to_thread(cluster.processes[name].stop)
 
@@ -66,7 +69,7 @@ async def follow(cluster, tokens, run, seconds):
     async with asyncio.timeout(PATIENCE_SECONDS):
         while len(delays) < STREAMS_A_TABLE * (last_seqs - sum(began_at.values())):
             await asyncio.sleep(0.1)
-    assert not any(listener.done() for listener in listeners), "A stream ended."
+    assert not any(task.done() for task in (sampler, *listeners)), "A stream ended, or sampling did."
     for _, writer in streams:
         writer.close()
     return delays, list(map(max, zip(*samples, strict=True)))

@@ -19,4 +19,4 @@ def bare(request, number):
     return Response({"value": counter.value})
 
 
-urlpatterns = [*urls.urlpatterns, path("bare/<int:number>/", bare)]
+urlpatterns = [path("bare/<int:number>/", bare), *urls.urlpatterns]
