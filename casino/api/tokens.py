@@ -5,12 +5,16 @@ from typing import Any
 
 from django.utils import timezone
 from knox.auth import TokenAuthentication
+from knox.crypto import hash_token
 from knox.models import AuthToken
 from rest_framework.exceptions import AuthenticationFailed
 
 from casino import otp
 from casino.models import User
+from ledger.sql import KEY, Read
 from tables.models import Profile
+
+_with_digest = Read(AuthToken.objects.filter(digest=KEY).select_related("user"))
 
 
 class NotEnrolled(AuthenticationFailed):
@@ -27,15 +31,12 @@ def issue_token(user: User) -> tuple[str, datetime]:
 
 class BearerAuthentication(TokenAuthentication):
     def authenticate_credentials(self, token: bytes) -> Any:
-        # knox would fail on bytes that are not UTF-8.
-        if not token.isalnum():
+        """In one query. knox's own would also read all the user's tokens, to clear out what sign-in does."""
+        records = _with_digest(hash_token(token.decode())) if token.isalnum() else []
+        if not records or records[0].expiry < timezone.now():
             raise AuthenticationFailed("Invalid token.")
-        user, record = super().authenticate_credentials(token)
+        user, record = self.validate_user(records[0])
         # The token may be older than the requirement. A bot's comes from the house, and not from a password.
         if otp.must_enrol(user) and not Profile.objects.filter(player=user, is_bot=True).exists():
             raise NotEnrolled
         return user, record
-
-    def _cleanup_token(self, auth_token: AuthToken) -> bool:
-        # knox would read all of the user's tokens on every request. Signing in clears out the old ones.
-        return bool(auth_token.expiry < timezone.now())

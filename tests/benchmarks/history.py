@@ -319,6 +319,7 @@ def add_filler_events():
             {"each": EVENTS_A_ROUND},
         )
         cursor.execute(
-            "UPDATE tables_table own SET seq = (SELECT coalesce(max(seq), 0) FROM tables_event WHERE table_id = own.id)"
+            "UPDATE tables_table own "
+            "SET seq = (SELECT coalesce(max(seq), 0) FROM tables_event WHERE table_id = own.id)"
         )
         cursor.execute("VACUUM ANALYZE tables_event")
