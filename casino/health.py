@@ -9,10 +9,9 @@ from django.views.decorators.csrf import csrf_exempt
 
 from casino import postgresql
 from casino.api.limits import View
-from casino.error_pages import error_page
+from casino.error_pages import database_unavailable, error_page
 from tables import clock_health
 
-NO_DATABASE = "The database did not answer."
 NO_CLOCK = "The clock has stopped, so deals and timeouts wait. Look at beat, the workers and Redis."
 
 
@@ -33,14 +32,14 @@ def for_monitors(view: View) -> View:
 @for_monitors
 def healthz(request: HttpRequest) -> HttpResponse:
     if not _database_answers():
-        return error_page(request, 503, "unavailable", NO_DATABASE)
+        return database_unavailable(request)
     return JsonResponse({"status": "ok"})
 
 
 @for_monitors
 def readyz(request: HttpRequest) -> HttpResponse:
     if not _database_answers():
-        return error_page(request, 503, "unavailable", NO_DATABASE)
+        return database_unavailable(request)
     if not clock_health.is_running():
         return error_page(request, 503, "clock_stopped", NO_CLOCK)
     return JsonResponse({"status": "ok"})

@@ -17,6 +17,7 @@ from django.db.models.expressions import RawSQL
 from django.db.models.query import get_related_populators
 
 M = TypeVar("M", bound=models.Model)
+Statement = tuple[str, list[Any]]
 
 _GAP = object()
 #: Stands in a `Read`'s queryset for the value that it will be called with.
@@ -96,21 +97,42 @@ class Read(Generic[M]):
 
 def insert(rows: Sequence[models.Model]) -> None:
     """Like `bulk_create`, for rows of one model whose foreign keys were set from saved objects."""
-    for start in range(0, len(rows), ROWS_A_STATEMENT):
-        batch = rows[start : start + ROWS_A_STATEMENT]
-        fields = _fields(type(batch[0]), ())
-        made = run(_insertion(type(batch[0]), len(batch)), _parameters(batch, fields))
-        # Ids are given out in order, though they need not come back so.
-        for row, (pk,) in zip(batch, sorted(made), strict=True):
-            row.pk, row._state.adding, row._state.db = pk, False, DEFAULT_DB_ALIAS
+    made = [pk for text, parameters in inserting(rows) for (pk,) in run(f"{text} RETURNING id", parameters)]
+    # Ids are given out in order, though they need not come back so.
+    for row, pk in zip(rows, sorted(made), strict=True):
+        row.pk, row._state.adding, row._state.db = pk, False, DEFAULT_DB_ALIAS
 
 
 def update(row: models.Model, *names: str) -> None:
     """Like `save` with these `update_fields`."""
+    write(updating(row, *names))
+
+
+def write(statements: Sequence[Statement]) -> None:
+    """Run statements that neither touch nor read each other's rows. PostgreSQL takes them in one trip."""
+    if len(statements) > 1 and connections[DEFAULT_DB_ALIAS].vendor == "postgresql":
+        *first, (last, _) = statements
+        steps = ", ".join(f"step_{number} AS ({text})" for number, (text, _) in enumerate(first))
+        statements = [(f"WITH {steps} {last}", [value for _, own in statements for value in own])]
+    for text, parameters in statements:
+        with _cursor() as cursor:
+            cursor.execute(text, parameters)
+
+
+def inserting(rows: Sequence[models.Model]) -> list[Statement]:
+    """For `write`, which does not tell the rows their ids."""
+    batches = [rows[start : start + ROWS_A_STATEMENT] for start in range(0, len(rows), ROWS_A_STATEMENT)]
+    return [
+        (_insertion(type(batch[0]), len(batch)), _parameters(batch, _fields(type(batch[0]), ())))
+        for batch in batches
+    ]
+
+
+def updating(row: models.Model, *names: str) -> list[Statement]:
+    """For `write`. It is empty if no field is named."""
     if not names:
-        return
-    with _cursor() as cursor:
-        cursor.execute(_updating(type(row), names), [*_parameters([row], _fields(type(row), names)), row.pk])
+        return []
+    return [(_updating(type(row), names), [*_parameters([row], _fields(type(row), names)), row.pk])]
 
 
 def values(row: models.Model) -> dict[str, Any]:
@@ -139,7 +161,7 @@ def _fields(model: Any, names: tuple[str, ...]) -> list[Any]:
 def _insertion(model: Any, count: int) -> str:
     columns = [f'"{field.column}"' for field in _fields(model, ())]
     values = ", ".join([f"({', '.join(['%s'] * len(columns))})"] * count)
-    return f"INSERT INTO {model._meta.db_table} ({', '.join(columns)}) VALUES {values} RETURNING id"
+    return f"INSERT INTO {model._meta.db_table} ({', '.join(columns)}) VALUES {values}"
 
 
 @cache

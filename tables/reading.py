@@ -1,5 +1,7 @@
 """The reads that every move and every table view makes."""
 
+from functools import cache
+
 from django.contrib.auth import get_user_model
 from django.db.models import Exists, OuterRef
 
@@ -11,8 +13,6 @@ _STAY_FIELDS = [field.name for field in Stay._meta.fields]
 
 _tables = Table.objects.order_by().annotate(has_line=Exists(Waiter.objects.filter(table=OuterRef("pk"))))
 _line = Read(Waiter.objects.filter(table=KEY).select_related("player"))
-
-table_with_slug = Read(Table.objects.order_by().filter(slug=KEY).only("pk"))
 
 table_to_change = Read(
     _tables.filter(pk=KEY).select_related("pot", "rake", "dealer", "match", "round").defer("round__opening")
@@ -31,6 +31,12 @@ seated = Read(
 newest_version = Read(ScheduleVersion.objects.filter(schedule=KEY).order_by("-number")[:1])
 stays_of_round = Read(Stay.objects.filter(rounds=KEY).select_related("player").defer("carry"))
 shares_of_settlement = Read(Share.objects.filter(settlement=KEY).select_related("player"))
+
+
+@cache
+def table_id(slug: str) -> int:
+    """Raises `Table.DoesNotExist`. An answer holds for good, as tables stay and slugs never change."""
+    return Table.objects.values_list("pk", flat=True).get(slug=slug)
 
 
 def waiters(table: Table) -> list[Waiter]:

@@ -10,6 +10,7 @@ from django.db import connection
 from django.test import TransactionTestCase
 
 from casino.api.tokens import issue_token
+from tables import reading
 from tests.support.api import CheckedClient
 from tests.support.guards import without_guards
 from tests.support.room import Room
@@ -69,6 +70,11 @@ def _flush_past_the_guards():
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(TransactionTestCase, "_fixture_teardown", flush_unguarded)
         yield
+
+
+@pytest.fixture(autouse=True)
+def _forget_the_last_tests_tables():
+    reading.table_id.cache_clear()
 
 
 @pytest.fixture

@@ -84,7 +84,20 @@ class TableViewSet(GenericViewSet[Table]):
         """Make your move."""
         body = requests.Action.parse(request.data)
         move = Move(body["action"], body.get("amount"), tuple(body.get("cards", ())))
-        return self._change(slug, moves.make_move, turn=body["turn"], move=move)
+        table_id, viewer, view = self._id(slug), viewing.Viewer(caller(request)), None
+
+        # Moves are most of a room's work, so unlike `_change` this does not read the table again.
+        def show(change: Change) -> None:
+            nonlocal view
+            view = viewing.view_as_it_stands(change.table, [*change.stays.values()], change.waiters, viewer)
+
+        once_per_key(
+            request,
+            lambda: moves.make_move(
+                table_id=table_id, player=viewer.user, turn=body["turn"], move=move, then=show
+            ),
+        )
+        return Response(view or viewing.table_view(slug, viewer))
 
     @changes_table(requests.TopUp)
     @action(detail=True, methods=["post"], url_path="top-up")
@@ -124,7 +137,7 @@ class TableViewSet(GenericViewSet[Table]):
 
     def _id(self, slug: str) -> int:
         try:
-            return reading.table_with_slug.get(slug).pk
+            return reading.table_id(slug)
         except Table.DoesNotExist:
             raise Http404 from None
 
@@ -134,12 +147,9 @@ class TableViewSet(GenericViewSet[Table]):
 
         def work() -> None:
             nonlocal view
-            done = service(table_id=table_id, player=player, **arguments)
+            service(table_id=table_id, player=player, **arguments)
             # Built before the table is unlocked, so that it shows this change and no later one.
-            if isinstance(done, Change):
-                view = viewing.view_as_it_stands(done.table, [*done.stays.values()], done.waiters, viewer)
-            else:
-                view = viewing.table_view(slug, viewer)
+            view = viewing.table_view(slug, viewer)
 
         with atomic_unless_refused():
             once_per_key(self.request, work)

@@ -117,12 +117,14 @@ class Change:
 
     def save(self) -> None:
         self.post(*self.homeward)
+        self.table.leased_until = None
+        writes = sql.inserting(self._events) + sql.updating(
+            self.table, *sql.changed(self.table, self._as_read)
+        )
         if self.round_changed and (round := self.table.round):
             # A damaged round's JSON null is read as None, which its column would refuse to take back.
             stored = [name for name in ("state", "moves") if getattr(round, name) is not None]
-            sql.update(round, "status", "settlement", "ended_at", *stored)
-        sql.insert(self._events)
-        self.table.leased_until = None
-        sql.update(self.table, *sql.changed(self.table, self._as_read))
+            writes += sql.updating(round, "status", "settlement", "ended_at", *stored)
+        sql.write(writes)
         if self._events:
             transaction.on_commit(lambda: wakeups.announce(self.table.pk), robust=True)

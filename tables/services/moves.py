@@ -6,15 +6,13 @@ from tables.models import Stay
 from tables.refusals import IllegalAction, NotYourTurn, StaleTurn
 from tables.services import rounds
 from tables.services.change import Change
-from tables.services.road import changing
+from tables.services.road import Witness, changing
 from tables.services.stays import count_timeouts
 
 
-def make_move(*, table_id: int, player: Person, turn: int, move: Move) -> Change:
-    """Gives the saved change, whose rows spare the answer a second reading."""
-    with changing(table_id, player) as change:
+def make_move(*, table_id: int, player: Person, turn: int, move: Move, then: Witness | None = None) -> None:
+    with changing(table_id, player, then=then) as change:
         play_choice(change, require_turn(change, player, turn), move, by=rounds.PLAYER)
-    return change
 
 
 def require_turn(change: Change, player: Person, turn: int) -> Stay:

@@ -2,7 +2,7 @@
 
 import logging
 import traceback
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -17,9 +17,12 @@ from tables.services.change import Change
 
 logger = logging.getLogger(__name__)
 
+#: Is shown a change once it is saved, while the table is still locked.
+Witness = Callable[[Change], None]
+
 
 @contextmanager
-def changing(table_id: int, actor: Person | None = None) -> Iterator[Change]:
+def changing(table_id: int, actor: Person | None = None, *, then: Witness | None = None) -> Iterator[Change]:
     """Lock the table, let the caller act, do what follows from that at once, and save it all.
 
     A refusal or a database outage undoes the change. Anything else that goes wrong undoes it too, and then
@@ -35,6 +38,8 @@ def changing(table_id: int, actor: Person | None = None) -> Iterator[Change]:
             holds.hold_free_seats(change)
             deadlines.plan(change)
             change.save()
+            if then:
+                then(change)
     except (Refusal, OperationalError, InterfaceError):
         raise
     except Exception as error:

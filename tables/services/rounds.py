@@ -156,7 +156,7 @@ def _finish(change: Change, round: Round) -> None:
 def keep_carries(stays: list[Stay], carries: Mapping[int, engine.Json]) -> None:
     for stay in stays:
         stay.carry = carries[stay.seat]
-        sql.update(stay, "carry")
+    sql.write([statement for stay in stays for statement in sql.updating(stay, "carry")])
 
 
 def end(change: Change, round: Round, status: Round.Status, **told: Any) -> None:

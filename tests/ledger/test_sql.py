@@ -3,7 +3,7 @@
 from datetime import timedelta
 
 import pytest
-from django.db import connection
+from django.db import IntegrityError, connection
 from django.db.models import Exists, OuterRef
 from django.forms import model_to_dict
 
@@ -71,3 +71,16 @@ def test_more_accounts_are_locked_than_a_statement_has_room_for(room):
     ada, bo = (wallet(room.player(name).pk) for name in ("ada", "bo"))
     balances, _ = posting._lock({*range(-70_000, 0), ada.pk, bo.pk})
     assert balances == {ada.pk: 10_000, bo.pk: 10_000}
+
+
+def test_writes_made_together_all_land_and_are_still_guarded(room):
+    first, second = (room.straight_face().row for _ in range(2))
+    first.name, second.seats = "One", 3
+    lines = [StaffAction(action="note", detail=text) for text in "ab"]
+    sql.write([*sql.updating(first, "name"), *sql.inserting(lines), *sql.updating(second, "seats")])
+    assert [everything(table) for table in Table.objects.all()] == [everything(first), everything(second)]
+    assert [line.detail for line in StaffAction.objects.filter(action="note").order_by("pk")] == ["a", "b"]
+
+    first.pot.balance = 5
+    with pytest.raises(IntegrityError, match="Only a transfer"):
+        sql.write([*sql.updating(first.pot, "balance"), *sql.updating(second, "seats")])

@@ -2,18 +2,26 @@
 
 import pytest
 from django.db import connection
-from django.test.utils import CaptureQueriesContext
 
 SIX = ["ada", "bo", "cy", "di", "ed", "flo"]
-#: The advisory lock that postings share.
-BARRIER = int(connection.vendor == "postgresql")
+
+
+def expected(*, postgresql, sqlite):
+    """PostgreSQL takes several writes in one statement, and an advisory lock for each posting."""
+    return postgresql if connection.vendor == "postgresql" else sqlite
 
 
 def queries(request, *arguments):
-    with CaptureQueriesContext(connection) as captured:
+    made = []
+
+    def note(execute, statement, *rest):
+        made.append(statement)
+        return execute(statement, *rest)
+
+    with connection.execute_wrapper(note):
         assert request(*arguments).status_code == 200
     controls = ("BEGIN", "COMMIT", "SAVEPOINT", "RELEASE", "SET ")
-    return len([query for query in captured if not query["sql"].startswith(controls)])
+    return len([statement for statement in made if not statement.startswith(controls)])
 
 
 def move(room, table, **body):
@@ -24,18 +32,19 @@ def move(room, table, **body):
 @pytest.mark.parametrize("players", [2, 6])
 def test_a_move_makes_the_same_few_queries_at_any_table(room, players):
     table = room.straight_face(stacks=dict.fromkeys(SIX[:players], 500), time_bank_seconds=30)
-    assert move(room, table, action="lay", cards=table.hand("ada")[:1]) == 9
+    # The first request to a table also looks up its slug.
+    assert move(room, table, action="lay", cards=table.hand("ada")[:1]) == expected(postgresql=7, sqlite=9)
     table.lay_all()
-    assert move(room, table, action="call") == 9
-    assert move(room, table, action="raise", amount=20) == 12 + BARRIER
+    assert move(room, table, action="call") == expected(postgresql=6, sqlite=8)
+    assert move(room, table, action="raise", amount=20) == expected(postgresql=10, sqlite=11)
 
 
 @pytest.mark.parametrize("players", [2, 6])
-def test_the_move_that_settles_adds_a_write_for_each_players_cards(room, players):
+def test_the_move_that_settles_the_pot_makes_about_twice_as_many(room, players):
     table = room.straight_face(stacks=dict.fromkeys(SIX[:players], 500))
     table.lay_all()
     table.play(*[f"{name} fold" for name in SIX[: players - 2]])
-    assert move(room, table, action="fold") == 19 + players + BARRIER
+    assert move(room, table, action="fold") == expected(postgresql=19, sqlite=19 + players)
 
 
 @pytest.mark.parametrize("players", [2, 6])
