@@ -3,15 +3,25 @@
 from functools import cache
 
 from django.contrib.auth import get_user_model
-from django.db.models import Exists, OuterRef
+from django.db.models import Exists, FilteredRelation, OuterRef, Subquery
 
 from ledger.models import ScheduleVersion, Share
+from ledger.rake import RakeTerms
 from ledger.sql import KEY, Read
 from tables.models import Stay, Table, Waiter
 
 _STAY_FIELDS = [field.name for field in Stay._meta.fields]
 
-_tables = Table.objects.order_by().annotate(has_line=Exists(Waiter.objects.filter(table=OuterRef("pk"))))
+_newest = ScheduleVersion.objects.filter(schedule=OuterRef("schedule")).order_by("-number").values("pk")[:1]
+_tables = (
+    Table.objects.order_by()
+    .annotate(
+        has_line=Exists(Waiter.objects.filter(table=OuterRef("pk"))),
+        version=FilteredRelation("schedule__versions"),
+    )
+    .filter(version=Subquery(_newest))
+    .select_related("version")  # type: ignore[misc]
+)
 _line = Read(Waiter.objects.filter(table=KEY).select_related("player"))
 
 table_to_change = Read(
@@ -28,7 +38,6 @@ seated = Read(
     .only(*_STAY_FIELDS, f"player__{get_user_model().USERNAME_FIELD}", "player__profile__is_bot")
     .order_by("seat")
 )
-newest_version = Read(ScheduleVersion.objects.filter(schedule=KEY).order_by("-number")[:1])
 stays_of_round = Read(Stay.objects.filter(rounds=KEY).select_related("player").defer("carry"))
 shares_of_settlement = Read(Share.objects.filter(settlement=KEY).select_related("player"))
 
@@ -37,6 +46,12 @@ shares_of_settlement = Read(Share.objects.filter(settlement=KEY).select_related(
 def table_id(slug: str) -> int:
     """Raises `Table.DoesNotExist`. An answer holds for good, as tables stay and slugs never change."""
     return Table.objects.values_list("pk", flat=True).get(slug=slug)
+
+
+def terms(table: Table) -> RakeTerms:
+    """Those in force, for a table that was read here."""
+    version: ScheduleVersion = table.version  # type: ignore[attr-defined]
+    return version.terms
 
 
 def waiters(table: Table) -> list[Waiter]:

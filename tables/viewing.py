@@ -138,16 +138,18 @@ def table_view(slug: str, viewer: Viewer) -> Json:
         return view_as_it_stands(table, reading.seated(table.pk), reading.waiters(table), viewer)
 
 
-def view_as_it_stands(table: Table, seated: list[Stay], waiters: list[Waiter], viewer: Viewer) -> Json:
-    """The table view, from rows read in this transaction. The stays come in seat order."""
-    terms, round, game = reading.newest_version.get(table.schedule_id).terms, table.round, None
+def view_as_it_stands(
+    table: Table, seated: list[Stay], waiters: list[Waiter], viewer: Viewer, game: Engine | None = None
+) -> Json:
+    """The table view, from rows read in this transaction, and the round's game if that is already loaded."""
+    round = table.round
     dealt_in, shares = _took_part(round, seated) if round else ([], [])
     if round:
         round.table = table
-        game = _game(round)
+        game = game or _game(round)
     own = next((stay for stay in seated if stay.player_id == viewer.user.pk), None)
     return {
-        **_lobby_view(table, terms, seated, waiters),
+        **_lobby_view(table, reading.terms(table), seated, waiters),
         "round": round and _round_view(round, game, viewer, dealt_in, shares),
         "turn": _turn_view(table),
         "you": own and _own_view(table, own, round, game),

@@ -1,6 +1,7 @@
 """Fields that take JSON as it is: "5", 5.0 and true are not the integer 5."""
 
 from datetime import UTC
+from functools import cache
 from typing import Any
 
 from django.core.validators import RegexValidator
@@ -40,6 +41,12 @@ class Moment(serializers.DateTimeField):
 class Shape(serializers.Serializer[Any]):
     @classmethod
     def parse(cls, data: Any) -> dict[str, Any]:
-        shape = cls(data=data)
-        shape.is_valid(raise_exception=True)
-        return dict(shape.validated_data)
+        if data is None:
+            raise serializers.ValidationError({"non_field_errors": ["No data provided"]}, "null")
+        return dict(_reader(cls).run_validation(data))
+
+
+@cache
+def _reader(shape: type[Shape]) -> Shape:
+    """One for all requests, since making one copies every field. Validation leaves nothing in it."""
+    return shape()

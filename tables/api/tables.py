@@ -89,7 +89,8 @@ class TableViewSet(GenericViewSet[Table]):
         # Moves are most of a room's work, so unlike `_change` this does not read the table again.
         def show(change: Change) -> None:
             nonlocal view
-            view = viewing.view_as_it_stands(change.table, [*change.stays.values()], change.waiters, viewer)
+            seated = list(change.stays.values())
+            view = viewing.view_as_it_stands(change.table, seated, change.waiters, viewer, change.game)
 
         once_per_key(
             request,

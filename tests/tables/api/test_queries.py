@@ -3,6 +3,8 @@
 import pytest
 from django.db import connection
 
+from ledger.schedules import set_schedule
+
 SIX = ["ada", "bo", "cy", "di", "ed", "flo"]
 
 
@@ -33,26 +35,26 @@ def move(room, table, **body):
 def test_a_move_makes_the_same_few_queries_at_any_table(room, players):
     table = room.straight_face(stacks=dict.fromkeys(SIX[:players], 500), time_bank_seconds=30)
     # The first request to a table also looks up its slug.
-    assert move(room, table, action="lay", cards=table.hand("ada")[:1]) == expected(postgresql=7, sqlite=9)
+    assert move(room, table, action="lay", cards=table.hand("ada")[:1]) == expected(postgresql=6, sqlite=8)
     table.lay_all()
-    assert move(room, table, action="call") == expected(postgresql=6, sqlite=8)
-    assert move(room, table, action="raise", amount=20) == expected(postgresql=10, sqlite=11)
+    assert move(room, table, action="call") == expected(postgresql=5, sqlite=7)
+    assert move(room, table, action="raise", amount=20) == expected(postgresql=9, sqlite=10)
 
 
 @pytest.mark.parametrize("players", [2, 6])
-def test_the_move_that_settles_the_pot_makes_about_twice_as_many(room, players):
+def test_the_move_that_settles_the_pot_makes_a_few_more(room, players):
     table = room.straight_face(stacks=dict.fromkeys(SIX[:players], 500))
     table.lay_all()
     table.play(*[f"{name} fold" for name in SIX[: players - 2]])
-    assert move(room, table, action="fold") == expected(postgresql=19, sqlite=19 + players)
+    assert move(room, table, action="fold") == expected(postgresql=18, sqlite=18 + players)
 
 
 @pytest.mark.parametrize("players", [2, 6])
 def test_a_table_view_makes_the_same_few_queries_at_any_table(room, players):
     table, client = room.straight_face(stacks=dict.fromkeys(SIX[:players], 500)), room.api("ada")
-    assert queries(client.get, table.url) == 4
+    assert queries(client.get, table.url) == 3
     table.play_round()
-    assert queries(client.get, table.url) == 6
+    assert queries(client.get, table.url) == 5
 
 
 @pytest.mark.parametrize("kind", ["cash", "freezeout", "backhand"])
@@ -81,3 +83,9 @@ def test_the_answer_to_a_move_is_the_view_that_a_fresh_read_gives(room, fixed_se
         compared += 1
     assert compared > 3
     assert table.told("pot_paid")
+
+
+def test_a_view_shows_the_schedule_in_force_at_its_own_table(room):
+    table, other = room.straight_face(rate_bp=100), room.straight_face(rate_bp=200)
+    set_schedule(name=table.slug, rate_bp=300)
+    assert [each.view()["rake"]["rate_bp"] for each in (table, other)] == [300, 200]
