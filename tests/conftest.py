@@ -18,6 +18,9 @@ from tests.support.room import Room
 hypothesis.settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 hypothesis.settings.load_profile("seeded")
 
+#: They hold no tests, and need settings of their own to import.
+collect_ignore = ["benchmarks"]
+
 OPENING_TIME = datetime(2026, 1, 5, 20, 0, tzinfo=UTC)
 
 #: Searches, and tests that mostly wait on servers. CI runs them on both databases.

@@ -155,6 +155,8 @@ def test_a_terminal_gets_a_progress_bar_and_ctrl_c_ends_every_process_quietly(fi
         stdout=subprocess.PIPE,
         stderr=terminal,
         start_new_session=True,
+        # As at a terminal. Tests that run as a background job would pass on an ignored Ctrl-C.
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     )
     os.close(terminal)
     with process, os.fdopen(screen, "rb", buffering=0) as shown:

@@ -157,7 +157,7 @@ def test_the_guides_worked_round_is_what_the_ledger_holds(room):
     velvet.lay_all()
     velvet.play("ada raise 100", "bo fold", "cy fold")
     page = browser_of(room.staff("auditor")).get(reverse("admin:round_entries", args=[velvet.row.round_id]))
-    guide = (Path(__file__).parents[2] / "docs" / "auditing.md").read_text(encoding="utf-8")
+    guide = (Path(__file__).parents[3] / "docs" / "auditing.md").read_text(encoding="utf-8")
     printed = [
         line.replace("|", "").split() for line in re.findall(r"^\| (?:Stake|Settlement) .*", guide, re.M)
     ]
