@@ -37,15 +37,14 @@ def run(statement: str, parameters: Sequence[Any] = ()) -> list[tuple[Any, ...]]
 
 def _cursor() -> CursorWrapper:
     database = connections[DEFAULT_DB_ALIAS]
-    if database.vendor != "postgresql":
+    # Django's log of queries gets no text for a prepared statement.
+    if database.vendor != "postgresql" or database.queries_logged:
         return database.cursor()
     # Django's own cursor writes values into the text, so the server would plan every statement afresh.
     database.ensure_connection()
     with database.wrap_database_errors:
         preparing: Any = psycopg.Cursor(database.connection)
-    return (
-        database.make_debug_cursor(preparing) if database.queries_logged else database.make_cursor(preparing)
-    )
+    return database.make_cursor(preparing)
 
 
 def row_lock() -> str:

@@ -14,6 +14,7 @@ from tests.benchmarks.rig import SETTINGS
 from tests.support.cluster import missing_programs
 
 BENCHMARKS = ["postings", "engine", "moves", "clock", "streams"]
+HEADINGS = "| Work | This room | Beside | Result | Target |\n| --- | --- | --- | --- | --- |"
 
 
 @dataclass(frozen=True)
@@ -35,7 +36,7 @@ def main():
     parser = argparse.ArgumentParser(prog="make bench", description=__doc__)
     parser.add_argument("--only", nargs="+", choices=BENCHMARKS, default=BENCHMARKS)
     parser.add_argument("--rounds", type=int, help="of history, a million unless given")
-    parser.add_argument("--trial", action="store_true", help="tiny sizes, to see that it runs; no verdict")
+    parser.add_argument("--trial", action="store_true", help="tiny sizes, only to see that it runs")
     options = parser.parse_args()
     if missing_programs():
         sys.exit(f"The benchmarks need {', '.join(missing_programs())}.")
@@ -48,11 +49,11 @@ def main():
         # This process needs the models to import, but never opens this database.
         os.environ.update(DJANGO_SETTINGS_MODULE=SETTINGS, CASINO_HOME=home)
         django.setup()
-        print("| Work | This room | Beside | Result | Target |\n| --- | --- | --- | --- | --- |", flush=True)
+        print("A trial, too small to measure anything:" if options.trial else HEADINGS, flush=True)
         all_met = True
         for name in options.only:
             for result in importlib.import_module(f"tests.benchmarks.{name}").measure(size):
-                print(result, flush=True)
+                print(f"  {result.work}: ran" if options.trial else result, flush=True)
                 all_met &= result.is_met
     return 0 if all_met or options.trial else 1
 

@@ -70,7 +70,7 @@ def ticking(tables):
 
 def measure(size):
     with ticking(size.clock_tables) as (cluster, _, run):
-        since = run(size.watch_seconds + PERIOD_SECONDS)
+        since = run(size.watch_seconds + 2 * PERIOD_SECONDS)
         found = query(cluster, LATENESS, {"period": PERIOD_SECONDS, "since": since})
     assert len(found) >= 0.9 * size.clock_tables * size.watch_seconds / PERIOD_SECONDS, "Tables stopped."
     work = f"{size.clock_tables} tables with a deadline every {PERIOD_SECONDS} s"

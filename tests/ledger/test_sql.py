@@ -84,3 +84,10 @@ def test_writes_made_together_all_land_and_are_still_guarded(room):
     first.pot.balance = 5
     with pytest.raises(IntegrityError, match="Only a transfer"):
         sql.write([*sql.updating(first.pot, "balance"), *sql.updating(second, "seats")])
+
+
+def test_a_repeated_statement_keeps_its_text_in_the_log_of_queries(room, django_assert_num_queries):
+    with django_assert_num_queries(5) as logged:
+        for _ in range(5):
+            sql.run("SELECT %s", [21])
+    assert {query["sql"].strip() for query in logged} == {"SELECT 21"}
